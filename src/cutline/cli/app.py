@@ -1,0 +1,52 @@
+"""The `cutline` command: its subcommands, and the one place where errors become exit statuses."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from cutline import __version__
+from cutline.errors import CutlineError, describe
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        print(f"cutline {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def cutline(
+    version: Annotated[bool, typer.Option("--version", callback=show_version, help="Show the version.")] = False,
+) -> None:
+    """Image captions that a person can check.
+
+    \b
+      cutline caption photo.jpg
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="cutline")
+    except Exception as error:
+        if os.environ.get("CUTLINE_DEBUG"):
+            raise
+        message = describe(error)
+        if not isinstance(error, CutlineError):
+            message = f"unexpected {type(error).__name__}: {message} (set CUTLINE_DEBUG=1 for the traceback)"
+        print(f"cutline: {message}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The models that read but do not write."""

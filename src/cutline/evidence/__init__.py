@@ -1,0 +1,1 @@
+"""What a caption may draw on."""

@@ -1,0 +1,38 @@
+"""What the user asked for."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from cutline.errors import CutlineError
+from cutline.record import Style
+
+MAX_CAPTIONS = 20
+MIN_WORDS, MAX_WORDS = 3, 300
+MAX_INSTRUCTION_CHARACTERS = 4000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to caption a photo. Each field is the command-line flag of the same name."""
+
+    n: int = 1
+    style: Style = "caption"
+    also: tuple[Style, ...] = ()
+    """Further styles to write in the same pass, one caption each, after the `n` captions in `style`."""
+    words: int | None = None
+    focus: str | None = None
+    context: str | None = None
+    prompt: str | None = None
+    omit: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.n <= MAX_CAPTIONS:
+            raise CutlineError(f"n must be from 1 to {MAX_CAPTIONS}, not {self.n}")
+        for style in (self.style, *self.also):
+            if style not in get_args(Style):
+                raise CutlineError(f"style must be one of {', '.join(get_args(Style))}, not {style!r}")
+        if self.words is not None and not MIN_WORDS <= self.words <= MAX_WORDS:
+            raise CutlineError(f"words must be from {MIN_WORDS} to {MAX_WORDS}, not {self.words}")
+        for name, text in (("context", self.context), ("prompt", self.prompt)):
+            if text and len(text) > MAX_INSTRUCTION_CHARACTERS:
+                raise CutlineError(f"{name} has {len(text):,} characters; the limit is {MAX_INSTRUCTION_CHARACTERS:,}")

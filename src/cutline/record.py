@@ -1,0 +1,133 @@
+"""The record: a photo's captions and the evidence for them. docs/records.md describes its JSON form."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
+
+from cutline.errors import CutlineError
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+SCHEMA = 1
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as fractions of the upright photo."""
+Span = tuple[int, int]
+"""Start and end in a text, in code points."""
+Source = Literal["text", "concept", "article", "context", "metadata", "unverified"]
+Style = Literal["caption", "alt", "long"]
+Review = Literal["pending", "accepted", "edited", "rejected"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What vouches for `caption.text[start:end]`."""
+
+    start: int
+    end: int
+    source: Source
+    box: Box | None = None
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+    anchor: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    style: Style = "caption"
+    warnings: tuple[str, ...] = ()
+    """Why a person should look this caption over: it was cut short, say, or a loop was trimmed."""
+
+
+@dataclass(frozen=True)
+class TextLine:
+    """A line of text as it was read in the picture."""
+
+    text: str
+    box: Box
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A name in the article, and its score feature by feature."""
+
+    name: str
+    type: str
+    score: float
+    selected: bool
+    features: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ArticleMatch:
+    id: str
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One photo's result. A photo that failed has an `error` and no captions."""
+
+    schema: int = SCHEMA
+    image: str
+    error: str | None = None
+    captions: tuple[Caption, ...] = ()
+    text: tuple[TextLine, ...] = ()
+    concepts: tuple[Concept, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    articles: tuple[ArticleMatch, ...] = ()
+    article_text: str | None = None
+    """The cleaned article, which the `span` of article evidence indexes."""
+    settings_fingerprint: str | None = None
+    file_fingerprint: str | None = None
+    review: Review = "pending"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as plain dictionaries and lists."""
+        plain: dict[str, Any] = json.loads(self.to_json())
+        return plain
+
+    def to_json(self) -> str:
+        """The record on one line."""
+        line = json.dumps(asdict(self), ensure_ascii=False)
+        # Escape what some readers take for a line end, and the surrogates that stand for a file name's stray bytes.
+        return line.translate(_ESCAPES)
+
+    @staticmethod
+    def from_json(line: str) -> "Record":
+        """Read what `to_json` wrote."""
+        from pydantic import ValidationError
+
+        try:
+            fields = json.loads(line)
+            schema = fields.get("schema") if isinstance(fields, dict) else None
+            if isinstance(schema, int) and schema > SCHEMA:
+                raise CutlineError(f"the record has schema {schema}, which needs a newer Cutline")
+            return _validator().validate_python(fields)
+        except json.JSONDecodeError as error:
+            raise CutlineError(f"not valid JSON: {error.msg} at column {error.colno}") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the line"
+            raise CutlineError(f"not a Cutline record: {place}: {first['msg']}") from error
+
+
+_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0xD800, 0xE000))}
+
+
+@cache
+def _validator() -> "TypeAdapter[Record]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Record)

@@ -1,0 +1,1 @@
+"""Fetching weights, and building, caching and running ONNX graphs."""

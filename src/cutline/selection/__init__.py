@@ -1,0 +1,1 @@
+"""Which evidence matters. Pure functions: no model runs here."""

@@ -1,0 +1,1 @@
+"""From selected evidence to a checked caption."""
