@@ -1,23 +1,110 @@
-"""A file, turned into upright RGB pixels."""
+"""A file, turned into upright sRGB pixels."""
 
 import io
+import warnings
 from pathlib import Path
+from typing import BinaryIO
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+import pi_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from cutline.errors import PhotoError, describe
+from cutline.photos import colour, raw
+from cutline.photos.find import is_raw
 
 MAX_SIDE = 2048
+MAX_PIXELS = 500_000_000
+"""Above the 400 megapixels of the largest pixel-shift cameras."""
+
+# Naming the formats keeps out Pillow's rarer readers, one of which runs Ghostscript.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF", "BMP", "JPEG2000", "PSD", "PPM", "ICO")
+SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+DAMAGED = "the file is damaged or cut short"
+
+UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+pi_heif.register_heif_opener()
+# Pillow's own limit is global and turns real panoramas away, and it warns of flaws in metadata that we do not use.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 
-def decode(source: Path | bytes) -> Image.Image:
-    """The photo upright, in RGB, and no longer than `MAX_SIDE` on either side."""
+def decode(source: Path | bytes, *, max_side: int = MAX_SIDE, max_pixels: int = MAX_PIXELS) -> Image.Image:
+    """The photo upright, in RGB, without metadata, and no longer than `max_side` on either side."""
     try:
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as stored:
-            photo = ImageOps.exif_transpose(stored).convert("RGB")
+        stream = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    except FileNotFoundError as error:
+        raise PhotoError("no such file") from error
+    except (OSError, ValueError) as error:
+        raise PhotoError(f"cannot read the file: {describe(error)}") from error
+    with stream:
+        try:
+            return _decode(stream, isinstance(source, Path) and is_raw(source.name), max_side, max_pixels)
+        except PhotoError:
+            raise
+        except Image.DecompressionBombError as error:
+            raise PhotoError(f"the picture is over the limit of {max_pixels / 1e6:g} megapixels") from error
+        except MemoryError as error:
+            raise PhotoError("not enough memory to decode the picture") from error
+        except Exception as error:  # each decoder has its own ways to fail
+            raise PhotoError(f"{DAMAGED} ({describe(error)})") from error
+
+
+def _decode(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -> Image.Image:
+    stored, outer_orientation = _open(stream, named_raw)
+    if stored.width * stored.height > max_pixels:
+        raise PhotoError(
+            f"the picture has {stored.width:,} × {stored.height:,} pixels, "
+            f"over the limit of {max_pixels / 1e6:g} megapixels"
+        )
+    scale = min(1, max_side / max(stored.size))
+    stored.draft(None, (max(1, round(stored.width * scale)), max(1, round(stored.height * scale))))
+    stored.load()
+    turn = UPRIGHT.get(_orientation(stored) or outer_orientation)
+    profile = stored.info.get("icc_profile")
+
+    photo = colour.eight_bit(_telling_frame(stored))
+    photo.thumbnail((max_side, max_side))
+    photo = colour.to_srgb(photo, profile)
+    photo.info = {}
+    return photo if turn is None else photo.transpose(turn)
+
+
+def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
+    """The picture with only its header read and, for a preview, the orientation of the RAW file around it."""
+    head = stream.read(raw.HEAD_BYTES)
+    if not head:
+        raise PhotoError("the file is empty")
+    stream.seek(0)
+    if named_raw or raw.looks_raw(head):
+        return raw.preview(stream.read()), raw.orientation(head)
+    try:
+        return Image.open(stream, formats=FORMATS), 1
     except UnidentifiedImageError as error:
-        raise PhotoError("not an image in a known format") from error
-    except OSError as error:
-        raise PhotoError(describe(error)) from error
-    photo.thumbnail((MAX_SIDE, MAX_SIDE))
-    return photo
+        begins_well = head.startswith(SIGNATURES) or head[8:12] in (b"WEBP", b"heic", b"heix", b"mif1", b"avif")
+        raise PhotoError(DAMAGED if begins_well else "not an image in a known format") from error
+
+
+def _orientation(stored: Image.Image) -> int | None:
+    try:
+        return int(stored.getexif()[ExifTags.Base.Orientation])
+    except Exception:  # missing or broken EXIF is no reason to refuse sound pixels
+        return None
+
+
+def _telling_frame(stored: Image.Image) -> Image.Image:
+    """The first frame, or the middle one of an animation that opens on a blank."""
+    animated = stored.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(stored, "is_animated", False)
+    if animated and stored.getcolors(maxcolors=1):
+        stored.seek(getattr(stored, "n_frames", 1) // 2)
+    return stored
