@@ -1,0 +1,26 @@
+"""ONNX Runtime sessions, set up to share a small CPU."""
+
+import os
+from pathlib import Path
+
+from onnxruntime import InferenceSession, SessionOptions
+
+from cutline.errors import CutlineError
+
+
+def open_session(model: Path | bytes) -> InferenceSession:
+    options = SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = _threads()
+    # Several sessions take turns, and an idle one's spinning threads would slow the one at work.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    source = model if isinstance(model, bytes) else str(model)
+    return InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def _threads() -> int:
+    """0 leaves it to ONNX Runtime, which takes one for each physical core."""
+    setting = os.environ.get("CUTLINE_THREADS") or "0"
+    if not setting.isdecimal():
+        raise CutlineError(f"CUTLINE_THREADS must be a whole number, not {setting!r}")
+    return int(setting)
