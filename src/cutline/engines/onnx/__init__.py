@@ -1,0 +1,1 @@
+"""SmolVLM on ONNX Runtime: the default engine, which needs no torch."""

@@ -1,0 +1,39 @@
+"""SmolVLM's chat format, put together from tokens so that no text can pass for a control token."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+
+class Chat:
+    def __init__(self, tokenizer_file: Path) -> None:
+        definition = json.loads(tokenizer_file.read_bytes())
+        self._controls: dict[str, int] = {token["content"]: token["id"] for token in definition["added_tokens"]}
+        self._tokenizer = Tokenizer.from_str(json.dumps(definition | {"added_tokens": []}))
+        self.end = self._controls["<end_of_utterance>"]
+        self.never_written = [token for token in self._controls.values() if token != self.end]
+
+    def encode(self, text: str) -> list[int]:
+        valid = text.encode("utf-8", "replace").decode("utf-8")  # arguments in a wrong locale carry lone surrogates
+        return list(self._tokenizer.encode(valid, add_special_tokens=False).ids)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return str(self._tokenizer.decode(list(tokens)))
+
+    def before_photo(self) -> list[int]:
+        marks = [self._controls["<fake_token_around_image>"], self._controls["<global-img>"]]
+        return [self._controls["<|im_start|>"], *self.encode("User:"), *marks]
+
+    def after_photo(self, prompt: str) -> list[int]:
+        return [
+            self._controls["<fake_token_around_image>"],
+            *self.encode(prompt),
+            self.end,
+            *self.encode("\nAssistant:"),
+        ]
+
+    def reply(self, text: str) -> list[int]:
+        """The tokens of a reply that starts with `text`."""
+        return self.encode(f" {text}") if text else []

@@ -1,0 +1,74 @@
+"""A built SmolVLM, loaded: each method is one run of one graph."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from onnxruntime import OrtValue
+from PIL import Image
+
+from cutline.runtime.checkpoint import Floats
+from cutline.runtime.session import open_session
+
+
+@dataclass(frozen=True)
+class Sizes:
+    image_side: int
+    layers: int
+    key_value_heads: int
+    head_width: int
+    max_positions: int
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        self.sizes = Sizes(**json.loads((folder / "sizes.json").read_bytes()))
+        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self._vision = open_session(folder / "vision.onnx")
+        self._decoder = open_session(folder / "decoder.onnx")
+        self._head = open_session(folder / "head.onnx")
+
+    def see(self, photo: Image.Image) -> Floats:
+        """The embeddings that stand for a photo in the prompt: (tokens, width)."""
+        tile = photo.resize((self.sizes.image_side,) * 2, Image.Resampling.LANCZOS)
+        pixels = np.asarray(tile, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
+        tokens: Floats = self._vision.run(None, {"pixels": pixels})[0]
+        return tokens
+
+    def embed(self, tokens: list[int]) -> Floats:
+        return np.asarray(self._embeddings[tokens], np.float32)
+
+    def empty_cache(self, capacity: int) -> Floats:
+        """Room for every layer's keys and values: (layers, 2, 1, heads, capacity, head width)."""
+        return np.zeros((self.sizes.layers, 2, 1, self.sizes.key_value_heads, capacity, self.sizes.head_width), "f")
+
+    def decode(self, embeddings: Floats, visible: NDArray[np.bool_], cache: Floats) -> Floats:
+        """The final states of new tokens, whose keys and values are added to `cache` in place.
+
+        `visible` has a row for each new token, which marks the tokens of its own sequence up to itself.
+        """
+        length = visible.shape[1]
+        inputs = {
+            "embeddings": embeddings[None],
+            "last_index": np.array([length - 1], np.int32),
+            "length": np.array(length, np.int32),
+            "positions": visible.sum(axis=1, dtype=np.int64)[None] - 1,
+            "visible": np.where(visible, np.float32(0), np.float32(-1e9))[None, None],
+        }
+        binding = self._decoder.io_binding()
+        for name, array in inputs.items():
+            binding.bind_cpu_input(name, array)
+        binding.bind_output("states")
+        for index, layer in enumerate(cache):
+            for kind, array in zip(("keys", "values"), layer, strict=True):
+                shared = OrtValue.ortvalue_from_numpy(array)
+                binding.bind_ortvalue_input(f"past_{kind}_{index}", shared)
+                binding.bind_ortvalue_output(f"{kind}_{index}", shared)
+        self._decoder.run_with_iobinding(binding)
+        return np.array(binding.get_outputs()[0].numpy()[0])
+
+    def logits(self, states: Floats) -> Floats:
+        logits: Floats = self._head.run(None, {"states": states})[0]
+        return logits
