@@ -1,0 +1,127 @@
+"""Text in a picture, found and read with RapidOCR's models.
+
+The models are run here, not through RapidOCR's own loop, for three reasons: lines are found in a small copy but
+read from the full one; the frame probabilities are kept, to test other spellings; and nothing is ever downloaded.
+"""
+
+import math
+from itertools import groupby, pairwise
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import rapidocr
+from numpy.typing import NDArray
+from onnxruntime import InferenceSession
+from PIL import Image
+from rapidocr.ch_ppocr_det.utils import DBPostProcess
+from rapidocr.utils.process_img import get_rotate_crop_image
+
+from cutline.encoders.ctc import Alphabet
+from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.errors import CutlineError
+from cutline.record import Box
+from cutline.runtime.checkpoint import Floats
+from cutline.runtime.session import open_session
+
+MIN_DETECTION_PIXELS, MAX_DETECTION_PIXELS = 320 * 240, 1024 * 704
+DETECTION_STRIDE = 32
+LINE_HEIGHT = 48
+MAX_LINE_WIDTH = 40 * LINE_HEIGHT
+# Reading takes time in proportion to the lines' length. This is about 250 letters, spent on the largest print.
+WIDTH_BUDGET = 120 * LINE_HEIGHT
+MIN_CONFIDENCE = 0.5
+SURE = 0.9
+
+Corners = NDArray[np.float32]
+"""A line's four corners in pixels, clockwise from where its text starts."""
+
+
+class Ocr:
+    def __init__(self) -> None:
+        self._detector = _open_model("det")
+        self._turn_classifier = _open_model("cls")
+        self._recogniser = _open_model("rec")
+        symbols = self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines()
+        self._alphabet = Alphabet(["", *symbols, " "])
+        self._find_boxes = DBPostProcess(thresh=0.3, box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+
+    def read(self, photo: Image.Image) -> tuple[ReadLine, ...]:
+        """The lines of text in an upright RGB photo, from top to bottom."""
+        pixels = np.asarray(photo)
+        lines, budget = [], WIDTH_BUDGET
+        for corners in sorted(self._detect(photo), key=lambda corners: -min(_sides(corners))):
+            crop = Image.fromarray(get_rotate_crop_image(pixels, corners))
+            width, height = _sides(corners)
+            if crop.width == int(height) != int(width):  # the crop of a tall line comes turned on its side
+                corners = np.roll(corners, -1, axis=0)
+            line = self._read_either_way_up(crop, corners / photo.size)
+            if line.confidence >= MIN_CONFIDENCE:
+                lines.append(line)
+            budget -= _scaled_width(crop)
+            if budget <= 0:
+                break
+        return tuple(sorted(lines, key=lambda line: (line.box[1], line.box[0])))
+
+    def _detect(self, photo: Image.Image) -> list[Corners]:
+        area = photo.width * photo.height
+        scale = math.sqrt(min(max(area, MIN_DETECTION_PIXELS), MAX_DETECTION_PIXELS) / area)
+        width, height = (max(1, round(side * scale / DETECTION_STRIDE)) * DETECTION_STRIDE for side in photo.size)
+        boxes, _ = self._find_boxes(_run(self._detector, photo, (width, height)), (photo.height, photo.width))
+        return [np.asarray(box, np.float32) for box in boxes]
+
+    def _read_either_way_up(self, crop: Image.Image, corners: Corners) -> ReadLine:
+        line = self._recognise(crop, corners)
+        if line.confidence >= SURE or _run(self._turn_classifier, crop, (4 * LINE_HEIGHT, LINE_HEIGHT))[0, 1] < SURE:
+            return line
+        turned = self._recognise(crop.rotate(180), np.roll(corners, 2, axis=0))
+        return turned if turned.confidence >= SURE else line
+
+    def _recognise(self, crop: Image.Image, corners: Corners) -> ReadLine:
+        frames = _run(self._recogniser, crop, (_scaled_width(crop), LINE_HEIGHT))[0]
+        costs = self._alphabet.letter_costs(frames)
+        characters = self._alphabet.best_reading(frames)
+        runs = [list(run) for space, run in groupby(characters, lambda c: c.text.isspace()) if not space]
+        # A word reaches halfway to its neighbours.
+        edges = [0, *((left[-1].frame + right[0].frame + 1) // 2 for left, right in pairwise(runs)), len(frames)]
+        words = tuple(
+            ReadWord(
+                text="".join(character.text for character in run),
+                box=_part(corners, start / len(frames), end / len(frames)),
+                confidence=fmean(character.confidence for character in run),
+                letter_costs=costs[start:end],
+            )
+            for run, start, end in zip(runs, edges, edges[1:], strict=False)
+        )
+        return ReadLine(words, _part(corners, 0, 1), height=min(_sides(corners)))
+
+
+def _open_model(task: str) -> InferenceSession:
+    found = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{task}_*.onnx"), key=lambda path: path.name)
+    if not found:
+        raise CutlineError("RapidOCR's models are missing. Run: pip install --force-reinstall rapidocr")
+    return open_session(found[0])
+
+
+def _run(model: InferenceSession, image: Image.Image, size: tuple[int, int]) -> Floats:
+    rgb = np.asarray(image.resize(size, Image.Resampling.BICUBIC), np.float32)
+    bgr = rgb[..., ::-1].transpose(2, 0, 1)[None] / 127.5 - 1
+    result: Floats = model.run(None, {model.get_inputs()[0].name: bgr})[0]
+    return result
+
+
+def _scaled_width(crop: Image.Image) -> int:
+    return min(max(round(crop.width * LINE_HEIGHT / crop.height), LINE_HEIGHT), MAX_LINE_WIDTH)
+
+
+def _sides(corners: Corners) -> tuple[float, float]:
+    top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).tolist()
+    return max(top, bottom), max(left, right)
+
+
+def _part(corners: Corners, start: float, end: float) -> Box:
+    """The upright box round the stretch of a line between two fractions of its length."""
+    origins, directions = corners[[0, 3]], corners[[1, 2]] - corners[[0, 3]]
+    points = np.concatenate([origins + directions * start, origins + directions * end]).clip(0, 1)
+    left, top, right, bottom = (round(float(edge), 4) for edge in (*points.min(axis=0), *points.max(axis=0)))
+    return left, top, right, bottom
