@@ -1,9 +1,13 @@
 """Small photos, made the way cameras and programs make them."""
 
 import io
+import shutil
 import struct
 
+import pytest
 from PIL import Image
+
+from cutline.photos import exiftool
 
 RED, BLUE = (220, 30, 30), (30, 30, 220)
 
@@ -52,3 +56,13 @@ def dng(preview, orientation=1):
             thumbnail + sensor + jpeg,
         )
     )
+
+
+needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="ExifTool is not installed")
+
+
+def tag(path, *assignments):
+    """Edit a file, or begin a sidecar, as another program would."""
+    printed, complaints = exiftool.execute("-overwrite_original", *assignments, path.absolute())
+    assert "1 image files" in printed, complaints
+    return path

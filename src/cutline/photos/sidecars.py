@@ -1,0 +1,64 @@
+"""The files that lie beside a photo: its RAW twin, its namesakes and its sidecars."""
+
+import os
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Literal
+
+from cutline.photos.find import is_camera_image, is_photo, is_raw
+
+Naming = Literal["short", "long"]
+"""photo.xmp, as Adobe and most trainers have it, or photo.jpg.xmp, as darktable, digiKam and Immich do."""
+
+
+def sidecar_path(photo: Path, suffix: str, naming: Naming) -> Path:
+    """Where the sidecar is, in either letter case, or else where it would go."""
+    base = photo.stem if naming == "short" else photo.name
+    usual, shouted = photo.with_name(base + suffix), photo.with_name(base + suffix.upper())
+    return shouted if os.path.lexists(shouted) and not os.path.lexists(usual) else usual
+
+
+def existing_xmp(photo: Path) -> list[Path]:
+    """The XMP sidecars that there are, the one with the more specific name first."""
+    return [path for naming in ("long", "short") if os.path.lexists(path := sidecar_path(photo, ".xmp", naming))]
+
+
+class Namesakes:
+    """Finds the photos that differ from another only in their extension. It keeps one folder's listing."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._by_stem: dict[str, list[str]] = {}
+
+    def twins(self, photo: Path) -> list[Path]:
+        """The RAW files that a camera saved together with this JPEG or HEIC."""
+        return [other for other in self._of(photo) if is_raw(other.name) and is_camera_image(photo.name)]
+
+    def rivals(self, photo: Path) -> list[Path]:
+        """The other photos that a sidecar with a short name would also describe."""
+        return [other for other in self._of(photo) if not _paired(photo.name, other.name)]
+
+    def _of(self, photo: Path) -> list[Path]:
+        if photo.parent != self._folder:
+            self._folder, self._by_stem = photo.parent, _shared_stems(photo.parent)
+        names = self._by_stem.get(_fold(photo.stem), [])
+        return [photo.with_name(name) for name in names if _fold(name) != _fold(photo.name)]
+
+
+def _shared_stems(folder: Path) -> dict[str, list[str]]:
+    by_stem = defaultdict(list)
+    try:
+        for name in filter(is_photo, sorted(os.listdir(folder))):  # noqa: PTH208  (only the names are needed)
+            by_stem[_fold(name.rpartition(".")[0])].append(name)
+    except OSError:
+        return {}
+    return {stem: names for stem, names in by_stem.items() if len(names) > 1}
+
+
+def _paired(one: str, other: str) -> bool:
+    return (is_raw(one) and is_camera_image(other)) or (is_camera_image(one) and is_raw(other))
+
+
+def _fold(name: str) -> str:
+    return name.casefold() if sys.platform in ("darwin", "win32") else name

@@ -1,0 +1,172 @@
+"""Reading a file's descriptive tags, and making a checked copy of it with some of them changed."""
+
+import base64
+import json
+import re
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from cutline.errors import PhotoError
+from cutline.photos import exiftool
+
+Values = tuple[str, ...]
+Tags = Mapping[str, Values]
+"""Values by ExifTool's "Group:Name". A tag with no values is absent."""
+
+DESCRIPTION = "XMP-dc:Description"
+ALT_TEXT = "XMP-iptcCore:AltTextAccessibility"
+LONG_DESCRIPTION = "XMP-iptcCore:ExtDescrAccessibility"
+IN_LANGUAGES = (DESCRIPTION, ALT_TEXT, LONG_DESCRIPTION)
+SUBJECT = "XMP-dc:Subject"
+HIERARCHIES = {"XMP-lr:HierarchicalSubject": "|", "XMP-digiKam:TagsList": "/"}
+"""Each tag that holds keyword trees, and what parts their levels."""
+IIM_CAPTION = "IPTC:Caption-Abstract"
+IIM_KEYWORDS = "IPTC:Keywords"
+IIM_CHARSET = "IPTC:CodedCharacterSet"
+EXIF_DESCRIPTION = "IFD0:ImageDescription"
+FILE_TYPE = "File:FileType"
+
+WANTED = (
+    *(f"{tag}*" for tag in IN_LANGUAGES),
+    *(SUBJECT, *HIERARCHIES, EXIF_DESCRIPTION, FILE_TYPE, "IPTC:all", "Photoshop:IPTCDigest", "CurrentIPTCDigest"),
+    *("XMP-photoshop:all", "XMP-iptcCore:Location", "XMP-iptcExt:LocationShown*", "XMP-iptcExt:PersonInImage*"),
+    *("XMP-mwg-rs:RegionName", "XMP-mwg-rs:RegionType", "XMP-MP:RegionPersonDisplayName"),
+    *("XMP-dc:Creator", "IFD0:Artist", "DateTimeOriginal", "ExifTool:Error"),
+)
+UTF8_MARK = "\x1b%G"
+IIM_BINARY = re.compile("Preview|Rasterized|ICC_Profile|ProductID|ModelVersion")
+BOOKKEEPING = re.compile(
+    r"(ExifTool|System|File|JFIF):.*|XMP-x:XMPToolkit|XMP-xmpNote:HasExtendedXMP|XMP-rdf:About|Photoshop:IPTCDigest"
+    r"|.*:(\w*(Offsets?|Start)|MPImageLength|MediaData(Size)?|WebP_Flags|GIFVersion|IDAT)|QuickTime:Unknown_\w+"
+)
+"""What moves when a file grows, or says how it is laid out."""
+
+
+def read_tags(path: Path) -> Tags:
+    """The tags that describe a photo or a sidecar."""
+    return {tag: tuple(map(_text, values)) for tag, values in _read_bytes(path).items()}
+
+
+@contextmanager
+def retagged(path: Path, changes: Tags, *, sidecar: bool) -> Iterator[Path]:
+    """Yield a scratch copy of `path` in which `changes` read back exactly, and no other tag is lost or altered.
+
+    ExifTool never sees the user's file, so it is not misled by a wrong extension and cannot harm it.
+    A sidecar that does not exist is begun empty.
+    """
+    with tempfile.TemporaryDirectory(prefix="cutline-") as scratch:
+        copy = Path(scratch, "copy.xmp" if sidecar else "copy")
+        before: Counter[tuple[str, str]] = Counter()
+        housekeeping: list[str] = []
+        if not sidecar or (path.exists() and path.stat().st_size):
+            shutil.copyfile(path, copy)
+            before = listing(copy)
+        if any(tag.startswith("IPTC:") for tag in changes):
+            stored = _read_bytes(copy)
+            changes = {**_iim_in_utf8(stored), **changes}
+            # Editors take a stale digest to mean that the IIM block is newer than the XMP.
+            if stored.get("Photoshop:IPTCDigest") == stored.get("File:CurrentIPTCDigest", ()):
+                housekeeping.append("-Photoshop:IPTCDigest=new")
+        _write(copy, changes, housekeeping)
+        _check(copy, changes, before)
+        yield copy
+
+
+def listing(path: Path) -> Counter[tuple[str, str]]:
+    """Every tag with its value, except for bookkeeping."""
+    with _nameable(path) as name:
+        printed, _ = exiftool.execute("-a", "-u", "-n", "-e", "-G1", "-S", "-charset", "iptc=utf8", name)
+    found = re.findall(r"^\[(\S+)\] (\S+):(.*)$", printed, re.MULTILINE)
+    tags = ((f"{group}:{tag}", value.strip()) for group, tag, value in found)
+    return Counter((tag, value) for tag, value in tags if not BOOKKEEPING.fullmatch(tag))
+
+
+def _write(copy: Path, changes: Tags, housekeeping: list[str]) -> None:
+    # Text goes through a file, and in base 64, so that ExifTool finds nothing in it to interpret.
+    filled = {_writable(tag): [_base64(value) for value in values] for tag, values in changes.items() if values}
+    cleared = [f"-{_writable(tag)}=" for tag, values in changes.items() if not values]
+    source = copy.with_name("values.json")
+    source.write_text(json.dumps([{"SourceFile": "*", **filled}]), encoding="ascii")
+    imported = [f"-json={source}"] if filled else []
+    options = ["-n", "-charset", "iptc=utf8", "-overwrite_original"]
+    _, complaints = exiftool.execute(*options, *imported, *cleared, *housekeeping, copy)
+    if error := re.search(r"^Error:? (?:\[minor\] )?(.*?)(?: - .*)?$", complaints, re.MULTILINE):
+        raise PhotoError(f"ExifTool cannot rewrite it: {error[1].strip()}")
+
+
+def _check(copy: Path, changes: Tags, before: Counter[tuple[str, str]]) -> None:
+    """ExifTool only warns of a tag that it cannot write, or of data that it drops."""
+    written = read_tags(copy)
+    for tag, values in changes.items():
+        if written.get(tag, ()) != tuple(map(_as_json_shows, values)):
+            raise PhotoError(f"ExifTool did not store {tag} exactly; try a newer ExifTool")
+    if lost := sorted({tag for tag, _ in before - listing(copy)} - set(changes)):
+        raise PhotoError(f"rewriting it would alter {', '.join(lost[:3])}")
+
+
+def _read_bytes(path: Path) -> dict[str, list[bytes]]:
+    with _nameable(path) as name:
+        options = ("-json", "-G1", "-a", "-n", "-b", "-charset", "iptc=utf8")
+        printed, _ = exiftool.execute(*options, *(f"-{tag}" for tag in WANTED), name)
+    if not printed.startswith("["):
+        raise PhotoError("ExifTool cannot open it")
+    (found,), _ = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).raw_decode(printed)
+    if error := found.get("ExifTool:Error"):
+        raise PhotoError(f"ExifTool cannot read it: {error}")
+    del found["SourceFile"]
+    listed = {tag: value if isinstance(value, list) else [value] for tag, value in found.items()}
+    return {tag: [_bytes(value) for value in values] for tag, values in listed.items()}
+
+
+def _iim_in_utf8(stored: Mapping[str, list[bytes]]) -> Tags:
+    """The changes that turn an IIM block into UTF-8. Half a conversion would garble the old entries."""
+    legacy = {
+        tag: tuple(map(_text, values))
+        for tag, values in stored.items()
+        if tag.startswith("IPTC:") and not IIM_BINARY.search(tag) and any(_text(v).encode() != v for v in values)
+    }
+    return legacy | {IIM_CHARSET: (UTF8_MARK,)}
+
+
+@contextmanager
+def _nameable(path: Path) -> Iterator[Path]:
+    """`path`, or a copy of it if its name would not survive in ExifTool's list of arguments, one a line."""
+    if not re.search(r"[\r\n]|\s$", str(path.absolute())):
+        yield path.absolute()
+        return
+    with tempfile.TemporaryDirectory(prefix="cutline-") as scratch:
+        yield shutil.copyfile(path, Path(scratch, "copy"))
+
+
+def _writable(tag: str) -> str:
+    """Without a language, ExifTool would delete every translation."""
+    return f"{tag}-x-default" if tag in IN_LANGUAGES else tag
+
+
+def _base64(text: str) -> str:
+    return "base64:" + base64.b64encode(text.encode()).decode()
+
+
+def _bytes(value: object) -> bytes:
+    text = value if isinstance(value, str) else json.dumps(value)
+    if re.fullmatch(r"base64:(?:[\w+/]{4})*(?:[\w+/]{2}==|[\w+/]{3}=)?", text, re.ASCII):
+        data = base64.b64decode(text.removeprefix("base64:"))
+        if re.search(rb"[^\t\n\r -~]", data):  # ExifTool never encodes plain ASCII, so that would be the text itself
+            return data
+    return text.encode(errors="replace")
+
+
+def _text(value: bytes) -> str:
+    """EXIF and IIM seldom say which encoding they use. What is not UTF-8 is nearly always Windows Latin."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.decode("cp1252", "replace")
+
+
+def _as_json_shows(text: str) -> str:
+    return text.lower() if text.lower() in ("true", "false") else text

@@ -1,0 +1,56 @@
+import datetime
+
+import pytest
+
+from cutline.photos import exiftool
+from cutline.photos.metadata import Metadata, captions_in, read_metadata
+from cutline.photos.tags import DESCRIPTION, EXIF_DESCRIPTION
+from tests.photos.samples import needs_exiftool, photo, tag
+
+
+@needs_exiftool
+def test_a_wire_photo_is_read_from_latin_1_iim(tmp_path):
+    wire = tag(
+        photo(tmp_path / "a.jpg"),
+        *("-IPTC:Caption-Abstract=José (L) waves.", "-IPTC:City=Málaga", "-IPTC:Country-PrimaryLocationName=Spain"),
+        *("-IPTC:DateCreated=2019:05:04", "-IPTC:Credit=Agency", "-IPTC:By-line=A. Smith"),
+    )
+    assert b"Jos\xe9" in wire.read_bytes()
+    assert read_metadata(wire) == Metadata(
+        "José (L) waves.", (), "Málaga, Spain", datetime.date(2019, 5, 4), "Agency", "A. Smith"
+    )
+
+
+@needs_exiftool
+def test_the_sidecar_wins_and_people_come_from_every_kind_of_tag(tmp_path):
+    path = tag(photo(tmp_path / "a.jpg"), "-XMP:Description=Old", "-XMP:City=Porto", "-PersonInImage=Ana")
+    tag(
+        tmp_path / "a.jpg.xmp",
+        *("-Description=New", "-XMP-mwg-rs:RegionName=Rui", "-XMP-mwg-rs:RegionType=Face"),
+        *("-TagsList=People/Family", "-TagsList=People/Family/Eva", "-TagsList=People/Unknown", "-TagsList=Pets/Rex"),
+    )
+    assert read_metadata(path) == Metadata("New", ("Rui", "Eva", "Ana"), "Porto")
+
+
+def test_what_cannot_be_read_is_empty(tmp_path, monkeypatch):
+    (tmp_path / "bad.png").write_text("no")
+    assert read_metadata(tmp_path / "bad.png") == read_metadata(tmp_path / "gone.png") == Metadata()
+    monkeypatch.setattr(exiftool, "available", lambda: False)
+    monkeypatch.setattr(exiftool, "execute", None)
+    assert read_metadata(photo(tmp_path / "a.png")) == Metadata()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("OLYMPUS DIGITAL CAMERA         ", "SONY DSC", "KONICA MINOLTA DIGITAL CAMERA", "SAMSUNG CSC", " \0\0"),
+        *("DCIM\\100GOPRO\\GOPR0042.JPG", "default", "cof", "<Samsung D70 / D75>", "IMG_0042", "ImageJ=1.53\nimages=3"),
+    ],
+)
+def test_filler_is_no_caption(text):
+    assert captions_in({EXIF_DESCRIPTION: (text,)}) == ()
+
+
+@pytest.mark.parametrize("text", ["My digital camera", "Olympus at dawn", "Sony", "東京", "2019", "😀", "Dav"])
+def test_a_persons_words_are_a_caption(text):
+    assert captions_in({DESCRIPTION: (text,)}) == (text,)
