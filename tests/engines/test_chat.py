@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.engines.chat import JOINER, bare_answer, defuse, without_reasoning
+from cutline.engines.chat import JOINER, bare_answer, defuse, unless_declined
 from cutline.errors import PhotoError
 
 
@@ -16,6 +16,7 @@ from cutline.errors import PhotoError
         "**Caption:** A red bus.",
         "Short caption: “A red bus.”",
         '"A red bus."',
+        '"A red bus.',
         "# A day out\n\nA **red** bus.",
         "```text\nA red bus.\n```",
         "> *A red bus.*",
@@ -48,7 +49,7 @@ def test_wrapping_is_dropped(reply):
     ],
 )
 def test_a_caption_that_only_looks_wrapped_is_kept(reply):
-    assert bare_answer(reply) == reply
+    assert unless_declined(bare_answer(reply)) == reply
 
 
 def test_a_quotation_inside_a_quoted_caption_survives():
@@ -61,7 +62,7 @@ def test_a_quotation_inside_a_quoted_caption_survives():
 )
 def test_a_refusal_is_no_caption(reply):
     with pytest.raises(PhotoError, match="the model declined"):
-        bare_answer(reply)
+        unless_declined(reply)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_a_refusal_is_no_caption(reply):
     ],
 )
 def test_reasoning_and_unprintable_characters_are_dropped(reply, answer):
-    assert without_reasoning(reply) == answer
+    assert bare_answer(reply) == answer
 
 
 @pytest.mark.parametrize(
@@ -90,4 +91,4 @@ def test_control_tokens_are_broken_up(token):
 @given(st.text(st.sampled_from('ab *"“”:\n#<>-1.')))
 def test_cleaning_only_ever_removes_characters(reply):
     remaining = iter(reply)
-    assert all(character in remaining for character in bare_answer(without_reasoning(reply)))
+    assert all(character in remaining for character in bare_answer(reply))

@@ -24,7 +24,7 @@ ANSWER_NOUN = r"(?:captions?|descriptions?|alt[- ]text|options?|translation|sent
 FOREIGN_ANSWER_NOUN = "légende|legenda|leyenda|pie.de.foto|descri|beschr|bildunterschrift|didascalia|описание|説明|描述"
 PREAMBLE = re.compile(
     rf"""\A(?:
-        (?:sure(?:\ thing)?|certainly|of\ course|okay|ok|absolutely|alright)[!,.]\s+
+        (?:sure(?:\ thing)?|certainly|of\ course|okay|ok|absolutely|alright)[!,.](?:\s+|\Z)
       | (?:here(?:['’]s|\ is|\ are)|based\ on)\b[^:.\n"“]{{0,120}}\b{ANSWER_NOUN}\b[^:\n]{{0,120}}(?::\s*|\n\s*)
       | (?:(?:a|the|short|brief|long|detailed|image|photo|news|final|suggested)\ )*{ANSWER_NOUN}\s*:\s*
       | [^\n."“]{{0,80}}(?:{ANSWER_NOUN}|{FOREIGN_ANSWER_NOUN})[^\n."“]{{0,80}}[:：][ ]*\n\s*
@@ -55,17 +55,16 @@ def reasons(reply: str) -> bool:
     return bool(OPEN_THOUGHT.match(reply) or FINISHED_THOUGHT.match(reply))
 
 
-def without_reasoning(reply: str) -> str:
-    """What follows the model's thoughts: nothing, if it never finished thinking."""
-    answer = FINISHED_THOUGHT.sub("", UNPRINTABLE.sub("", reply))
-    return "" if OPEN_THOUGHT.match(answer) else ANSWER_MARK.sub("", answer).strip()
+def unless_declined(answer: str) -> str:
+    if REFUSAL.match(answer):
+        raise PhotoError(f"the model declined: {' '.join(answer.split())[:200]}")
+    return answer
 
 
 def bare_answer(reply: str) -> str:
-    """The answer without greeting, label, Markdown or sign-off. Raises PhotoError if the model declined."""
-    text = EMPHASIS.sub(r"\2", HEADING.sub("", reply.replace("\r\n", "\n"))).strip()
-    if REFUSAL.match(text):
-        raise PhotoError(f"the model declined: {' '.join(text.split())[:200]}")
+    """The answer without reasoning, greeting, label, Markdown or sign-off."""
+    text = HEADING.sub("", _without_reasoning(reply).replace("\r\n", "\n"))
+    text = EMPHASIS.sub(r"\2", text).strip()
     preamble = PREAMBLE.match(text)
     introduction = preamble.group() if preamble else ""
     text = SIGN_OFF.sub("", text.removeprefix(introduction))
@@ -75,10 +74,18 @@ def bare_answer(reply: str) -> str:
     return _unquoted(text.strip())
 
 
+def _without_reasoning(reply: str) -> str:
+    """What follows the model's thoughts: nothing, if it never finished thinking."""
+    answer = FINISHED_THOUGHT.sub("", UNPRINTABLE.sub("", reply))
+    return "" if OPEN_THOUGHT.match(answer) else ANSWER_MARK.sub("", answer).strip()
+
+
 def _unquoted(text: str) -> str:
     """Drop quotation marks round the whole text, which the checks would take for the words of a sign."""
     for opening, closing in QUOTE_PAIRS.items():
-        if len(text) > 1 and text.startswith(opening) and text.endswith(closing):
+        if text.startswith(opening) and closing not in text[1:]:  # the reply ended before the mark was closed
+            return text[1:].strip()
+        if text.startswith(opening) and text.endswith(closing):
             inner = text[1:-1]
             # In `"Open" above "Sale"` the first mark inside closes a quotation, so the outer two are no pair.
             first = re.search(f"[{opening}{closing}]", inner)

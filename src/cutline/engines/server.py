@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL.Image import Image, Resampling
 
-from cutline.engines.chat import CAPABLE_PARAMETERS, bare_answer, defuse, reasons, without_reasoning
+from cutline.engines.chat import CAPABLE_PARAMETERS, bare_answer, defuse, reasons, unless_declined
 from cutline.engines.protocol import Reply, Request
 from cutline.engines.server_client import Client, RejectedError
 from cutline.errors import CutlineError, PhotoError
@@ -110,9 +110,9 @@ class ServerEngine:
             raise PhotoError(f"the server's answer holds no reply: {self._client.quote(answer)}") from None
         if message.get("refusal") or finish == "content_filter":
             raise PhotoError(f"the model declined: {self._client.quote(message.get('refusal') or 'content filter')}")
-        text = without_reasoning(self._client.redact(content))
+        text = unless_declined(bare_answer(self._client.redact(content)))
         reasoned = message.get("reasoning") or message.get("reasoning_content") or hidden_tokens or reasons(content)
-        return Completion(bare_answer(text), finish == "length", bool(reasoned))
+        return Completion(text, finish == "length", bool(reasoned))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""Which engine runs the model that the user named."""
+
+from typing import Literal, get_args
+
+from cutline.engines.protocol import Engine
+from cutline.errors import CutlineError, require_extra
+
+LocalEngine = Literal["onnx", "transformers"]
+
+
+def choose_engine(
+    model: str | None = None,
+    server: str | None = None,
+    *,
+    engine: LocalEngine | None = None,
+    device: str | None = None,
+    timeout: float | None = None,
+) -> Engine:
+    """A server if there is one, ONNX Runtime for the models that it runs, and transformers for the rest."""
+    if server is not None:
+        if engine or device:
+            raise CutlineError(f"--{'engine' if engine else 'device'} is for a model on this machine, not for --server")
+        from cutline.engines.server import TIMEOUT_SECONDS, ServerEngine
+
+        return ServerEngine(server, model, timeout=TIMEOUT_SECONDS if timeout is None else timeout)
+
+    from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
+
+    if engine not in (None, *get_args(LocalEngine)):
+        raise CutlineError(f"--engine must be onnx or transformers, not {engine!r}")
+    on_cpu = device in (None, "cpu")
+    if engine == "onnx" and not on_cpu:
+        raise CutlineError(f"--engine onnx runs on the CPU only; leave it out to use --device {device}")
+    model = model or DEFAULT_MODEL
+    if engine == "onnx" or (engine is None and on_cpu and (model == DEFAULT_MODEL or _suits_onnx(model))):
+        return OnnxEngine(model)
+
+    require_extra("transformers", f"running {model} through transformers", "torch", "transformers")
+    from cutline.engines.transformers.engine import TransformersEngine
+
+    return TransformersEngine(model, device)
+
+
+def _suits_onnx(model: str) -> bool:
+    """Whether it is a SmolVLM with its weights in one file. The larger ones of that family are stored in several."""
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    from cutline.engines.onnx.build import MODEL_TYPES
+    from cutline.runtime.checkpoint import WEIGHTS, Checkpoint
+
+    checkpoint = Checkpoint(model)
+    if checkpoint.config.get("model_type") not in MODEL_TYPES:
+        return False
+    try:
+        checkpoint.file(WEIGHTS)
+    except CutlineError as error:
+        if checkpoint.folder is None and not isinstance(error.__cause__, RemoteEntryNotFoundError):
+            raise
+        return False
+    return True
