@@ -1,0 +1,20 @@
+import pytest
+
+from cutline.language.claims import claimed_words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Two dogs play with a Frisbee by a TV.", []),
+        ("Giraffes graze. Snowboarders rest.", []),
+        ('A sign that reads "no entry" in Lisbon.', ["no", "entry", "Lisbon"]),
+        ("A sign that says slow down on a pole.", ["slow", "down"]),
+        ("A man reads a book.", []),
+        ("Obama waves.", ["Obama"]),
+        ("Big Ben at 10:15 with bus 42.", ["Big", "Ben", "10:15", "42"]),
+        ("An iPhone beside Larry's cup.", ["iPhone", "Larry's"]),
+    ],
+)
+def test_claimed_words(text, expected):
+    assert [text[start:end] for start, end in claimed_words(text)] == expected
