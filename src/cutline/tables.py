@@ -43,15 +43,17 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
     return parse_table(read_text(path), str(path), required, optional)
 
 
-def parse_table(text: str, source: str, required: Columns, optional: Columns | None = None) -> list[Row]:
-    """`read_table` for text in memory. Errors name `source`."""
+def parse_table(
+    text: str, source: str, required: Columns, optional: Columns | None = None, *, rename: bool = True
+) -> list[Row]:
+    """`read_table` for text in memory. Errors name `source`. Without `rename`, all cells go by their headings."""
     csv.field_size_limit(LONGEST_CELL)
     lines = text.split("\n")
     header = _find_header(lines, required)
     if header is None:
         wanted = " and ".join(f"{name} ({', '.join(headings[:4])})" for name, headings in required.items())
         raise CutlineError(f"{source}, line 1: found no header with a column for {wanted}")
-    names = _name_columns(header.keys, {**(optional or {}), **required})
+    names = _name_columns(header.keys, {**(optional or {}), **required} if rename else {})
     rows = []
     for line, cells in _split_rows("\n".join(lines[header.line :]), header, source):
         if any(cells[len(names) :]):
