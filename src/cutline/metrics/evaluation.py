@@ -1,0 +1,157 @@
+"""Computing every score that the given images allow, and those that were asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from cutline.datasets import Dataset
+from cutline.errors import CutlineError
+from cutline.metrics import official
+from cutline.metrics.alignment import Image
+from cutline.metrics.bleu import bleu
+from cutline.metrics.cider import Frequencies, cider
+from cutline.metrics.diversity import cover_ratio, diversity
+from cutline.metrics.measure import Measure
+from cutline.metrics.ngrams import Corpus
+from cutline.metrics.retrieval import DEPTH, retrieval
+from cutline.metrics.rouge import rouge_l
+from cutline.metrics.settings import Settings
+from cutline.metrics.tokenizer import VERSION, looks_tokenized, split_tokenized, tokenize
+
+FEW_IMAGES = 100
+
+Tokenized = list[list[list[str]]]
+"""For each image, for each caption, its tokens."""
+
+
+@dataclass
+class Evaluation:
+    images: Sequence[Image]
+    measures: dict[str, Measure] = field(default_factory=dict)
+    signature: dict[str, object] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)
+
+    def add_optional(self, name: str, compute: Callable[[], Measure]) -> None:
+        """A score that depends on an outside program or model may fail without costing the user the others."""
+        try:
+            self.measures[name] = compute()
+        except CutlineError as error:
+            self.measures[name] = Measure.of_mean(np.full(len(self.images), np.nan))
+            self.unavailable[name] = str(error)
+
+
+class Evaluator:
+    def __init__(self, settings: Settings, references: Dataset | None, frequencies: Dataset | None) -> None:
+        self._settings = settings
+        self._split_candidate = split_tokenized if settings.tokenized else tokenize
+        self._split_reference = self._tokenizer_for(references) if references else self._split_candidate
+        self._frequencies = None
+        if frequencies is not None:
+            captions = [entry.captions for entry in frequencies.entries if entry.captions]
+            self._frequencies = _frequencies_of(_words(_split(self._tokenizer_for(frequencies), captions)))
+
+    def evaluate(self, images: Sequence[Image]) -> Evaluation:
+        result = Evaluation(images, signature={"tok": self._tokenizer_name(), "images": len(images)})
+        if images[0].prediction.captions:
+            self._add_caption_scores(result)
+            _add_cover_ratio(result)
+        _add_retrieval(result)
+        return result
+
+    def _add_caption_scores(self, result: Evaluation) -> None:
+        candidates = _split(self._split_candidate, [image.prediction.captions for image in result.images])
+        references = _split(self._split_reference, [image.reference.captions for image in result.images])
+        words = _words(candidates)
+        corpus = Corpus(words, _words(references))
+        has_references, has_several = bool(references[0]), corpus.candidates > corpus.images
+        if not has_references and not has_several:
+            return
+        frequencies = self._frequencies or (Frequencies(corpus) if has_references else _frequencies_of(words))
+        source = frequencies.fingerprint() if self._frequencies else "refs" if has_references else "predictions"
+        result.signature |= {"refs": _span(references), "k": _span(candidates), "df": source}
+        result.warnings += _frequency_warnings(frequencies.images)
+        if has_references:
+            result.measures |= bleu(corpus)
+            result.measures["rouge_l"] = Measure.of_mean(list(map(rouge_l, _firsts(candidates), references)))
+            result.measures |= cider(corpus, frequencies)
+            self._add_official_scores(result, candidates, references)
+        if has_several:
+            result.measures |= diversity(words, corpus, frequencies)
+
+    def _add_official_scores(self, result: Evaluation, candidates: Tokenized, references: Tokenized) -> None:
+        programs = [
+            ("meteor", "1.5", official.meteor, self._settings.meteor),
+            ("spice", "1.0", official.spice, self._settings.spice),
+        ]
+        for name, version, program, wanted in programs:
+            if wanted:
+                lines = [list(map(" ".join, captions)) for captions in references]
+                result.add_optional(name, partial(program, list(map(" ".join, _firsts(candidates))), lines))
+                if name not in result.unavailable:
+                    result.signature[name] = version
+
+    def _tokenizer_name(self) -> str:
+        if self._split_candidate is not tokenize:
+            return "none"
+        return VERSION if self._split_reference is tokenize else f"{VERSION},refs-as-given"
+
+    def _tokenizer_for(self, references: Dataset) -> Callable[[str], list[str]]:
+        tokenized = self._settings.tokenized
+        if tokenized is None:
+            tokenized = looks_tokenized([caption for entry in references.entries for caption in entry.captions])
+        return split_tokenized if tokenized else tokenize
+
+
+def _add_cover_ratio(result: Evaluation) -> None:
+    """The references' OCR comes first, because it is the same for every system."""
+    given = any(image.reference.text is not None for image in result.images)
+    texts = [(image.reference if given else image.prediction).text or () for image in result.images]
+    ratios = [cover_ratio(image.prediction.captions, text) for image, text in zip(result.images, texts, strict=True)]
+    if not np.isnan(ratios).all():
+        result.measures["cover_ratio"] = Measure.of_mean(ratios)
+        result.signature["ocr"] = "refs" if given else "predictions"
+
+
+def _add_retrieval(result: Evaluation) -> None:
+    rankings = [image.prediction.articles for image in result.images]
+    wanted = [image.reference.articles for image in result.images]
+    if any(rankings) and any(wanted):
+        result.measures |= retrieval(rankings, wanted)
+        result.signature["depth"] = DEPTH
+
+
+def _frequency_warnings(images: int) -> list[str]:
+    cure = "score more images, or take the frequencies from a larger set with --frequencies"
+    if images < 2:
+        return [f"CIDEr is not meaningful for one image, since it weighs words by how many images have them: {cure}"]
+    if images < FEW_IMAGES:
+        return [f"CIDEr's document frequencies come from only {images} images, so they mean little: {cure}"]
+    return []
+
+
+def _frequencies_of(captions: Tokenized) -> Frequencies:
+    return Frequencies(Corpus([()] * len(captions), captions))
+
+
+def _split(split: Callable[[str], list[str]], images: Sequence[Sequence[str]]) -> Tokenized:
+    return [[split(caption) for caption in captions] for captions in images]
+
+
+def _words(images: Tokenized) -> Tokenized:
+    """A no-break space holds "1 1/2" together as one token. The toolkit's ROUGE-L respects that, but not the others."""
+    return [
+        [line.split() if "\xa0" in (line := " ".join(tokens)) else tokens for tokens in captions] for captions in images
+    ]
+
+
+def _firsts(images: Tokenized) -> list[list[str]]:
+    return [captions[0] for captions in images]
+
+
+def _span(images: Tokenized) -> str:
+    """How many captions an image has: "5", or "5-7"."""
+    fewest, most = min(map(len, images)), max(map(len, images))
+    return str(most) if fewest == most else f"{fewest}-{most}"

@@ -1,0 +1,99 @@
+"""METEOR and SPICE, from the Java programs that pycocoevalcap carries. Nothing stands in for them."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from cutline.errors import CutlineError, describe, require_extra
+from cutline.metrics.measure import Measure
+
+SPICE_MODELS = ("stanford-corenlp-3.6.0.jar", "stanford-corenlp-3.6.0-models.jar")
+
+
+def meteor(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> Measure:
+    """METEOR 1.5 of tokenized captions. Its corpus score is no mean, and only the program can resample it."""
+    jar = _toolkit("METEOR") / "meteor" / "meteor-1.5.jar"
+    command = [*_java("METEOR"), "-Xmx2G", "-jar", str(jar), "-", "-", "-stdio", "-l", "en", "-norm"]
+    try:
+        with (
+            tempfile.TemporaryFile() as log,
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as program,
+        ):
+            try:
+                return _ask_meteor(program, candidates, references)
+            except (OSError, ValueError) as error:
+                log.seek(0)
+                raise CutlineError(f"the METEOR program failed: {_cause(log.read()) or describe(error)}") from error
+            finally:
+                program.kill()
+                with suppress(OSError):
+                    program.communicate()
+    except OSError as error:
+        raise CutlineError(f"cannot run Java for METEOR: {describe(error)}") from error
+
+
+def spice(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> Measure:
+    """SPICE 1.0 of tokenized captions."""
+    folder = _toolkit("SPICE") / "spice"
+    if not all((folder / "lib" / name).is_file() for name in SPICE_MODELS):
+        raise CutlineError(
+            "SPICE needs Stanford CoreNLP 3.6.0, which Cutline does not download. "
+            "To fetch it from Stanford, run: python -m pycocoevalcap.spice.get_stanford_models"
+        )
+    images = [
+        {"image_id": number, "test": candidate, "refs": list(captions)}
+        for number, (candidate, captions) in enumerate(zip(candidates, references, strict=True))
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        given, answer = Path(scratch, "captions.json"), Path(scratch, "scores.json")
+        given.write_text(json.dumps(images), encoding="ascii")
+        command = [*_java("SPICE"), "-Xmx8G", "-jar", "spice-1.0.jar", str(given), "-out", str(answer), "-silent"]
+        run = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        if run.returncode or not answer.is_file():
+            raise CutlineError(f"the SPICE program, which was written for Java 8, failed: {_cause(run.stderr)}")
+        scores = {int(item["image_id"]): item["scores"]["All"]["f"] for item in json.loads(answer.read_bytes())}
+    return Measure.of_mean([scores[number] or 0.0 for number in range(len(images))])
+
+
+def _ask_meteor(
+    program: "subprocess.Popen[bytes]", candidates: Sequence[str], references: Sequence[Sequence[str]]
+) -> Measure:
+    def ask(*fields: str, answers: int = 1) -> list[str]:
+        assert program.stdin is not None
+        assert program.stdout is not None
+        # The program reads a line at a time and splits it at "|||", so a caption may hold neither.
+        line = " ||| ".join(" ".join(field.replace("|||", " ").split()) for field in fields)
+        program.stdin.write(f"{line}\n".encode(errors="replace"))
+        program.stdin.flush()
+        return [program.stdout.readline().decode().strip() for _ in range(answers)]
+
+    statistics = [ask("SCORE", *wanted, candidate)[0] for candidate, wanted in zip(candidates, references, strict=True)]
+    *per_image, corpus = map(float, ask("EVAL", *statistics, answers=len(statistics) + 1))
+    return Measure(corpus, np.array(per_image))
+
+
+def _toolkit(purpose: str) -> Path:
+    require_extra("toolkit", purpose, "pycocoevalcap")
+    spec = find_spec("pycocoevalcap")
+    assert spec is not None
+    return Path(next(iter(spec.submodule_search_locations or ())))
+
+
+def _java(purpose: str) -> list[str]:
+    java = shutil.which("java")
+    if java is None:
+        raise CutlineError(f"{purpose} is a Java program, and no java command is on the PATH")
+    # In another locale the programs would garble accents, and write decimal commas.
+    return [java, "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"]
+
+
+def _cause(log: bytes) -> str:
+    lines = [line.strip() for line in log.decode(errors="replace").splitlines() if line.strip()]
+    return next((line for line in lines if "Exception" in line or "Error" in line), "".join(lines[-1:]))[:200]
