@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline import __version__
+from cutline.cli.score import score
 from cutline.errors import CutlineError, describe
 
 app = typer.Typer(
@@ -34,6 +35,9 @@ def cutline(
     \b
       cutline caption photo.jpg
     """
+
+
+app.command()(score)
 
 
 def main() -> None:
