@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -17,3 +18,9 @@ def data():
     if not folder.is_dir():
         pytest.skip("the real data sets are absent")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_history(tmp_path_factory, monkeypatch):
+    """Keep each test's writes out of the user's undo history, and out of the other tests'."""
+    monkeypatch.setenv("CUTLINE_STATE", str(tmp_path_factory.getbasetemp() / "state" / uuid.uuid4().hex))

@@ -91,6 +91,8 @@ class Record:
     """The cleaned article, which the `span` of article evidence indexes."""
     settings_fingerprint: str | None = None
     file_fingerprint: str | None = None
+    captions_fingerprint: str | None = None
+    """A digest of the captions as they were made. Text that no longer matches it was edited by hand."""
     review: Review = "pending"
 
     def to_dict(self) -> dict[str, Any]:
