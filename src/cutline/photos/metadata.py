@@ -56,7 +56,7 @@ def read_metadata(photo: Path) -> Metadata:
 def read_all_tags(photo: Path) -> list[Tags]:
     """The tags of the photo's sidecars and of the photo itself, as far as they can be read."""
     found = []
-    files = existing_xmp(photo) + ([] if _is_bare_jpeg(photo) else [photo])
+    files = existing_xmp(photo) + ([] if is_bare_jpeg(photo) else [photo])
     if files and exiftool.available():
         for path in files:
             with suppress(PhotoError, OSError):
@@ -121,7 +121,7 @@ def _date(text: str) -> datetime.date | None:
         return None
 
 
-def _is_bare_jpeg(photo: Path) -> bool:
+def is_bare_jpeg(photo: Path) -> bool:
     """Whether a JPEG has no metadata at all, as in most training sets. This is a hundred times faster than ExifTool."""
     try:
         with photo.open("rb") as stream:

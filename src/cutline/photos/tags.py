@@ -41,7 +41,8 @@ UTF8_MARK = "\x1b%G"
 IIM_BINARY = re.compile("Preview|Rasterized|ICC_Profile|ProductID|ModelVersion")
 BOOKKEEPING = re.compile(
     r"(ExifTool|System|File|JFIF):.*|XMP-x:XMPToolkit|XMP-xmpNote:HasExtendedXMP|XMP-rdf:About|Photoshop:IPTCDigest"
-    r"|.*:(\w*(Offsets?|Start)|MPImageLength|MediaData(Size)?|WebP_Flags|GIFVersion|IDAT)|QuickTime:Unknown_\w+"
+    r"|IPTC:\w+RecordVersion|QuickTime:Unknown_\w+"
+    r"|.*:(\w*(Offsets?|Start)|MPImageLength|MediaData(Size)?|WebP_Flags|GIFVersion)"
 )
 """What moves when a file grows, or says how it is laid out."""
 
@@ -77,12 +78,12 @@ def retagged(path: Path, changes: Tags, *, sidecar: bool) -> Iterator[Path]:
 
 
 def listing(path: Path) -> Counter[tuple[str, str]]:
-    """Every tag with its value, except for bookkeeping."""
+    """Every tag that has a value, except for bookkeeping. (ExifTool drops the empty lists that darktable writes.)"""
     with _nameable(path) as name:
         printed, _ = exiftool.execute("-a", "-u", "-n", "-e", "-G1", "-S", "-charset", "iptc=utf8", name)
     found = re.findall(r"^\[(\S+)\] (\S+):(.*)$", printed, re.MULTILINE)
     tags = ((f"{group}:{tag}", value.strip()) for group, tag, value in found)
-    return Counter((tag, value) for tag, value in tags if not BOOKKEEPING.fullmatch(tag))
+    return Counter((tag, value) for tag, value in tags if value and not BOOKKEEPING.fullmatch(tag))
 
 
 def _write(copy: Path, changes: Tags, housekeeping: list[str]) -> None:

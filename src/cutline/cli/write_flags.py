@@ -1,0 +1,84 @@
+"""The flags that say where captions go, which `caption`, `apply` and `review` share."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from cutline.outputs.destinations import Destinations
+
+
+class Kind(StrEnum):
+    TXT = "txt"
+    XMP = "xmp"
+    EMBED = "embed"
+
+
+class App(StrEnum):
+    LIGHTROOM = "lightroom"
+    DIGIKAM = "digikam"
+    DARKTABLE = "darktable"
+
+
+class Naming(StrEnum):
+    SHORT = "short"
+    LONG = "long"
+
+
+Outputs = Annotated[
+    list[Path] | None,
+    Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Store the run: NAME.jsonl (records), NAME.csv, NAME.json (COCO) or metadata.jsonl (Hugging Face). "
+        "May be repeated.",
+    ),
+]
+Write = Annotated[
+    list[Kind] | None,
+    Option("--write", help="Write a text sidecar, an XMP sidecar, or into the photo. May be repeated."),
+]
+For = Annotated[
+    App | None, Option("--for", case_sensitive=False, help="Write metadata where this photo manager reads it.")
+]
+SidecarNames = Annotated[Naming | None, Option("--sidecar-names", help="short: photo.xmp; long: photo.jpg.xmp.")]
+TxtExtension = Annotated[str, Option("--txt-extension", metavar="EXT", help="The text sidecars' extension.")]
+Trigger = Annotated[str, Option("--trigger", metavar="WORD", help="Open each training caption with this word.")]
+Prefix = Annotated[str, Option("--prefix", metavar="TEXT", help="Put this before each training caption.")]
+Suffix = Annotated[str, Option("--suffix", metavar="TEXT", help="Put this after each training caption.")]
+KeepUnverified = Annotated[
+    bool, Option("--keep-unverified", help="Keep unverified claims in outputs that cannot mark them.")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace captions that are already there.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")]
+
+
+def destinations(flags: Mapping[str, Any]) -> "Destinations":
+    """From a command's parsed flags, `context.params`. A flag that the command lacks keeps its default."""
+    from cutline.outputs.destinations import Destinations
+    from cutline.outputs.plain import Wording
+
+    return Destinations(
+        write=tuple(dict.fromkeys(map(_plain, flags.get("write") or ()))),
+        app=_plain(flags.get("app")),
+        sidecar_names=_plain(flags.get("sidecar_names")),
+        txt_extension="." + flags.get("txt_extension", "txt").removeprefix("."),
+        keywords=flags.get("keywords", False),
+        overwrite=flags.get("overwrite", False),
+        dry_run=flags.get("dry_run", False),
+        wording=Wording(
+            keep_unverified=flags.get("keep_unverified", False),
+            tags=flags.get("style") == "tags",
+            trigger=flags.get("trigger", ""),
+            prefix=flags.get("prefix", ""),
+            suffix=flags.get("suffix", ""),
+        ),
+    )
+
+
+def _plain(choice: Any) -> Any:
+    return getattr(choice, "value", choice)

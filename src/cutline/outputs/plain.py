@@ -1,0 +1,74 @@
+"""A record's words, for the formats that hold text and nothing else."""
+
+import re
+from dataclasses import dataclass
+
+from cutline.language.removal import remove
+from cutline.photos.fingerprint import digest
+from cutline.record import Caption, Record, Style
+
+UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+"""What XML forbids or UTF-8 cannot hold."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """Each field is the command-line flag of the same name; `tags` is `--style tags`."""
+
+    keep_unverified: bool = False
+    tags: bool = False
+    trigger: str = ""
+    prefix: str = ""
+    suffix: str = ""
+
+    def text(self, record: Record, caption: Caption) -> str:
+        """The caption on one line, without the claims that neither evidence nor a person vouches for."""
+        doubts = [(claim.start, claim.end) for claim in caption.evidence if claim.source == "unverified"]
+        if doubts and not self.keep_unverified and not _vouched_for(record):
+            return one_line(remove(caption.text, doubts))
+        return one_line(caption.text)
+
+    def by_style(self, record: Record) -> dict[Style, str]:
+        """The first caption in each style."""
+        return {caption.style: text for caption in reversed(record.captions) if (text := self.text(record, caption))}
+
+    def main(self, record: Record) -> str:
+        """The first caption, or the list of tags. Empty if the record has nothing to publish."""
+        if not publishable(record):
+            return ""
+        if self.tags:
+            return ", ".join(keywords(record))
+        return self.text(record, record.captions[0]) if record.captions else ""
+
+    def training_line(self, record: Record) -> str:
+        """The main text with its trigger word, prefix and suffix."""
+        if not (body := self.main(record)):
+            return ""
+        if self.tags:
+            parts = [self.trigger, self.prefix, body, self.suffix]
+            return ", ".join(part for given in parts if (part := one_line(given).strip(", ")))
+        ending = f"{body.removesuffix('.')}{self.suffix}" if self.suffix.startswith(",") else f"{body} {self.suffix}"
+        opening = f"{self.trigger.strip(', ')}, " if self.trigger.strip(", ") else ""
+        return one_line(f"{opening}{self.prefix} {ending}")
+
+
+def publishable(record: Record) -> bool:
+    return record.error is None and record.review != "rejected"
+
+
+def keywords(record: Record) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for concept in record.concepts if (name := one_line(concept.name))))
+
+
+def captions_fingerprint(record: Record) -> str:
+    return digest("\n".join(caption.text for caption in record.captions))
+
+
+def one_line(text: str) -> str:
+    return " ".join(UNPRINTABLE.sub("", text).split())
+
+
+def _vouched_for(record: Record) -> bool:
+    """Whether a person reviewed the text, or changed it in an editor, which leaves the evidence's offsets stale."""
+    retyped = record.captions_fingerprint not in (None, captions_fingerprint(record))
+    return retyped or record.review in ("accepted", "edited")
