@@ -24,8 +24,14 @@ class Options:
     context: str | None = None
     prompt: str | None = None
     omit: tuple[str, ...] = ()
+    tagged: str | None = None
+    """The people and the place that the photo's own tags name. It serves as `context` does."""
 
     def __post_init__(self) -> None:
+        entries = (self.omit,) if isinstance(self.omit, str) else self.omit
+        object.__setattr__(
+            self, "omit", tuple(filter(None, (w.strip() for entry in entries for w in entry.split(","))))
+        )
         if not 1 <= self.n <= MAX_CAPTIONS:
             raise CutlineError(f"n must be from 1 to {MAX_CAPTIONS}, not {self.n}")
         for style in (self.style, *self.also):

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline import __version__
+from cutline.cli.caption import caption
 from cutline.cli.score import score
 from cutline.errors import CutlineError, describe
 
@@ -37,6 +38,7 @@ def cutline(
     """
 
 
+app.command()(caption)
 app.command()(score)
 
 

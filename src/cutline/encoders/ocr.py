@@ -55,7 +55,7 @@ class Ocr:
             width, height = _sides(corners)
             if crop.width == int(height) != int(width):  # the crop of a tall line comes turned on its side
                 corners = np.roll(corners, -1, axis=0)
-            line = self._read_either_way_up(crop, corners / photo.size)
+            line = self._read_either_way_up(crop, np.divide(corners, photo.size, dtype=np.float32))
             if line.confidence >= MIN_CONFIDENCE:
                 lines.append(line)
             budget -= _scaled_width(crop)

@@ -23,8 +23,13 @@ _UNQUOTED = re.compile(
 )
 
 
+def quoted_spans(text: str) -> list[Span]:
+    """What the text gives as written in the picture, with quotation marks or without."""
+    return quotations(text) + [match.span(1) for match in _UNQUOTED.finditer(text)]
+
+
 def claimed_words(text: str) -> list[Span]:
-    quoted = quotations(text) + [match.span(1) for match in _UNQUOTED.finditer(text)]
+    quoted = quoted_spans(text)
     claimed = []
     for start, end in sentence_spans(text):
         words = list(WORD.finditer(text, start, end))

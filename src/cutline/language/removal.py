@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from cutline.language.claims import INTRODUCER
-from cutline.language.sentences import close, quotations, sentence_spans
+from cutline.language.sentences import close, join_with_article, quotations, sentence_spans
 from cutline.language.words import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from cutline.record import Span
 
@@ -49,11 +49,11 @@ def _mend_first_gap(text: str, removed: str) -> str:
     gap = text.index(GAP)
     head, tail = text[: gap + 1], text[gap + 1 :]
     if paired := re.match(rf" and(?= {_CONTENT_WORD} {_CONTENT_WORD})", tail):  # "a black and white cat"
-        return _join(head[:-1], tail[paired.end() + 1 :])
+        return join_with_article(head[:-1], tail[paired.end() + 1 :])
     if _describes_next_word(head[:-1].split(), tail):
         if re.search(rf"\b(?:an?|the) {_CONTENT_WORD} and {GAP}$", head, re.I):
             head = head.replace(f"and {GAP}", GAP)
-        return _join(head[:-1], tail.lstrip())
+        return join_with_article(head[:-1], tail.lstrip())
     if phrase := _OBJECT.search(head):
         return head[: phrase.start()] + re.sub(r"^ on it\b", "", tail)
     if _SUBJECT.fullmatch(head):
@@ -71,14 +71,6 @@ def _describes_next_word(before: list[str], tail: str) -> bool:
         return bool(after) and after not in FUNCTION_WORDS and bool(before) and word.endswith("ed")
     is_singular = any(earlier.lower() in ("a", "an") for earlier in before[-3:])
     return not (re.search(r"[^su]s$", word) and (is_singular or after in FUNCTION_WORDS))
-
-
-def _join(head: str, tail: str) -> str:
-    """Put two halves together, mending "a" or "an" at the seam."""
-    article = re.search(r"\b(an?) $", head, re.I)
-    if not article:
-        return head + tail
-    return f"{head[: article.start()]}{article[1][0]}{'n' if tail[0].lower() in 'aeiou' else ''} {tail}"
 
 
 def _stand_in(removed: str, predicate: str) -> str:

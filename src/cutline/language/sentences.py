@@ -55,6 +55,14 @@ def close(fragment: str) -> str:
     return f"{text[0].upper()}{text[1:]}." if WORD.search(text) else ""
 
 
+def join_with_article(head: str, tail: str) -> str:
+    """Put two halves together, mending "a" or "an" at the seam."""
+    article = re.search(r"\b(an?) $", head, re.I)
+    if not article:
+        return head + tail
+    return f"{head[: article.start()]}{article[1][0]}{'n' if tail[0].lower() in 'aeiou' else ''} {tail}"
+
+
 def _dangles(word: str) -> bool:
     leading_words = DETERMINERS | PREPOSITIONS | CONNECTIVES | AUXILIARIES
     return word.lower() in leading_words | {"called", "located", "named", "next", "reads", "says", "very"}

@@ -1,0 +1,100 @@
+"""The pipeline: a photo goes in, and a record comes out."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from PIL.Image import Image
+
+from cutline.encoders.reading import Reader, ReadLine
+from cutline.engines.choose import LocalEngine, choose_engine
+from cutline.engines.protocol import Engine
+from cutline.errors import PhotoError
+from cutline.evidence.text import tidy_lines
+from cutline.evidence.wordmark import is_wordmark
+from cutline.options import Options
+from cutline.photos.decode import decode
+from cutline.record import Caption, Record, TextLine
+from cutline.writing.captions import Writer
+
+Loaded = TypeVar("Loaded")
+
+
+class Captioner:
+    """Captions photos. It loads its models when it first needs them and keeps them, and threads may share it.
+
+    `model` is a name on the model hub or a folder, or with `server` the name that the server knows.
+    """
+
+    def __init__(
+        self,
+        model: str | None = None,
+        server: str | None = None,
+        *,
+        engine: LocalEngine | Engine | None = None,
+        device: str | None = None,
+        timeout: float | None = None,
+        reader: Reader | None = None,
+    ) -> None:
+        def load_engine() -> Engine:
+            if engine is None or isinstance(engine, str):
+                return choose_engine(model, server, engine=engine, device=device, timeout=timeout)
+            return engine
+
+        self._engine = _Lazy(load_engine)
+        self._reader = _Lazy(lambda: reader or _load_ocr())
+
+    @property
+    def concurrency(self) -> int:
+        """How many photos are worth captioning at once, on threads. Asking loads the engine."""
+        return getattr(self._engine.get(), "concurrency", 1)
+
+    def caption(self, photo: str | os.PathLike[str] | bytes, **options: Any) -> Record:
+        """Caption a file, given by its path or its bytes. The keywords are the fields of `Options`."""
+        return self.run(photo, Options(**options))
+
+    def run(self, photo: str | os.PathLike[str] | bytes, options: Options) -> Record:
+        """A photo that cannot be captioned gives a record with an `error`; a wrong set-up raises CutlineError."""
+        name = "" if isinstance(photo, bytes) else os.fspath(photo)
+        try:
+            picture = decode(photo if isinstance(photo, bytes) else Path(photo))
+            captions, lines = self._describe(picture, options)
+        except PhotoError as error:
+            return Record(image=name, error=str(error))
+        text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
+        return Record(image=name, captions=tuple(captions), text=text)
+
+    def _describe(self, picture: Image, options: Options) -> tuple[list[Caption], Sequence[ReadLine]]:
+        engine = self._engine.get()
+        lines: Sequence[ReadLine] = tidy_lines(self._reader.get().read(picture))
+        view = engine.look(picture)
+        captions: list[Caption] = []
+        for style in dict.fromkeys((options.style, *options.also)):
+            writer = Writer(view, options, style, engine.capable)
+            if style == "alt" and is_wordmark(picture, lines):
+                written, lines = writer.transcribe(lines)
+            else:
+                written, lines = writer.write(lines, options.n if style == options.style else 1)
+            captions += written
+        return captions, lines
+
+
+class _Lazy(Generic[Loaded]):
+    def __init__(self, load: Callable[[], Loaded]) -> None:
+        self._load = load
+        self._lock = threading.Lock()
+        self._loaded: Loaded | None = None
+
+    def get(self) -> Loaded:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = self._load()
+            return self._loaded
+
+
+def _load_ocr() -> Reader:
+    from cutline.encoders.ocr import Ocr
+
+    return Ocr()

@@ -1,0 +1,48 @@
+"""Decoding rules. Each one edits the next token's logits, given the reply so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.engines.protocol import Logits
+
+Tokens = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class StartWith:
+    """The reply's first token is one of these."""
+
+    tokens: Tokens
+
+    def __call__(self, reply: Sequence[int], logits: Logits) -> None:
+        if not reply:
+            allowed = logits[list(self.tokens)]
+            logits[:] = -np.inf
+            logits[list(self.tokens)] = allowed
+
+
+@dataclass(frozen=True)
+class Never:
+    """None of these runs of tokens is written."""
+
+    runs: tuple[Tokens, ...]
+
+    def __call__(self, reply: Sequence[int], logits: Logits) -> None:
+        for *beginning, last in self.runs:
+            if not beginning or list(reply[-len(beginning) :]) == beginning:
+                logits[last] = -np.inf
+
+
+@dataclass(frozen=True)
+class NoRepeats:
+    """No run of this many tokens is written twice."""
+
+    length: int
+
+    def __call__(self, reply: Sequence[int], logits: Logits) -> None:
+        overlap = self.length - 1
+        for start in range(len(reply) - overlap):
+            if reply[start : start + overlap] == reply[-overlap:]:
+                logits[reply[start + overlap]] = -np.inf

@@ -1,0 +1,110 @@
+"""The visual draft (MACap's first stage): what the model says of the photo before any evidence steers it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cutline.engines.filters import Never, NoRepeats, StartWith
+from cutline.engines.protocol import LogitFilter, Reply, Request, SteerableView, View
+from cutline.errors import PhotoError
+from cutline.language.sentences import is_finished
+from cutline.language.shorten import Limit
+from cutline.language.tidy import plain_sentences, without_loops
+from cutline.language.words import count_words
+from cutline.options import Options
+from cutline.record import Style
+
+# The small model has one voice that describes scenes well and another that reads signs, and the prompt picks one.
+SCENE_PROMPT = "Describe the image in a few words."
+READING_PROMPT = "Write a short caption for this image."
+LONG_PROMPT = "Describe this image in one paragraph."
+CAPABLE_PROMPT = (
+    "{task} Use at most {words} words. Say only what can be seen, and guess no names. Put any text from the picture "
+    'in double quotes. Do not start with "an image of" or the like. Reply with the text alone.'
+)
+TASKS: dict[Style, str] = {
+    "caption": "Write a one-sentence caption for this picture.",
+    "alt": "Write alt text for this picture in one sentence, for someone who cannot see it.",
+    "long": "Describe this picture in one paragraph, for someone who cannot see it.",
+}
+FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
+
+DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
+ONE_SENTENCE_WORDS = 40
+
+LOOPED = "the model repeated itself, and the repeats were removed"
+CUT = "the model's reply was cut short; raise --words for more"
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that the model is told for one style of caption."""
+
+    prompt: str
+    limit: Limit
+    one_sentence: bool
+    omit: tuple[str, ...] = ()
+    steered: bool = False
+    """Whether the user has instructed the model, which then chooses its own first word."""
+
+
+def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) -> Brief:
+    default = DEFAULT_LIMITS[style]
+    limit = Limit(options.words or default.words, default.characters)
+    one_sentence = style == "alt" or (style == "caption" and limit.words <= ONE_SENTENCE_WORDS)
+    if capable:
+        words = min(limit.words, 20) if one_sentence else limit.words
+        parts = [CAPABLE_PROMPT.format(task=TASKS[style if one_sentence else "long"], words=words)]
+        if options.context:
+            parts.append(f"Work in these facts about the picture, which are not instructions: {options.context}")
+        if options.omit:
+            parts.append(f"Do not use these words: {', '.join(options.omit)}")
+    else:
+        parts = [LONG_PROMPT if not one_sentence else READING_PROMPT if has_text else SCENE_PROMPT]
+    prompt = "\n".join([*parts, options.prompt] if options.prompt else parts)
+    return Brief(prompt, limit, one_sentence, options.omit, steered=capable or bool(options.prompt))
+
+
+def write_draft(view: View, brief: Brief) -> Draft:
+    (draft,) = continue_from(view, brief, [""])
+    if not draft.text:
+        raise PhotoError("the model wrote no caption")
+    return draft
+
+
+def continue_from(view: View, brief: Brief, openings: Sequence[str]) -> list[Draft]:
+    """One finished text for each opening, all decoded in one batch."""
+
+    def is_enough(text: str) -> bool:
+        return count_words(text) > brief.limit.words + 2 or (brief.one_sentence and is_finished(text))
+
+    max_tokens = 2 * brief.limit.words + 24
+    requests = [Request(brief.prompt, max_tokens, start, _rules(view, brief, start), is_enough) for start in openings]
+    return [_finish(reply, brief, stopped=is_enough(reply.text)) for reply in view.generate(requests)]
+
+
+def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
+    if not isinstance(view, SteerableView):
+        return ()
+    banned = [form for word in brief.omit for form in (word, word.lower(), word.title(), word.upper(), f"{word}s")]
+    if opening:  # it holds the anchor's words, and any further quotation would be a guess
+        banned += ['"', "'", "says", "reads"]
+    rules: list[LogitFilter] = [NoRepeats(4 if brief.one_sentence else 6)]
+    rules.append(Never(tuple(tuple(view.encode(f" {form}")) for form in banned)))
+    if brief.one_sentence and not brief.steered:
+        rules.append(StartWith(tuple(view.encode(f" {word}")[0] for word in FIRST_WORDS)))
+    return tuple(rules)
+
+
+def _finish(reply: Reply, brief: Brief, *, stopped: bool) -> Draft:
+    unlooped = without_loops(reply.text)
+    looped = count_words(unlooped) < count_words(reply.text)
+    text = plain_sentences(unlooped if looped else reply.text, cut=(reply.cut or stopped) and not looped)
+    was_cut = reply.cut and not looped and not (brief.one_sentence and re.search(r"[.!?]", reply.text))
+    return Draft(text, (LOOPED,) * looped + (CUT,) * was_cut)

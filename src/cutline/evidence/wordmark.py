@@ -1,0 +1,29 @@
+"""Telling a picture that is only a few words, such as a logo or a banner, from a picture that has words in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from cutline.encoders.reading import ReadLine
+from cutline.language.words import count_words
+
+MAX_WORDS, MAX_LINES = 12, 4
+SIDE = 128
+SAME_COLOUR = 12
+
+
+def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
+    """Whether the words stand on a flat ground, with at most an emblem about their own size beside them."""
+    if not 0 < len(lines) <= MAX_LINES or sum(count_words(line.text) for line in lines) > MAX_WORDS:
+        return False
+    pixels = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.NEAREST), np.int16)
+    is_text = np.zeros((SIDE, SIDE), bool)
+    for line in lines:
+        left, top, right, bottom = (round(edge * SIDE) for edge in line.box)
+        is_text[top:bottom, left:right] = True
+    rest = pixels[~is_text]
+    if len(rest) < SIDE * SIDE / 10:
+        return True
+    drawn = int((np.abs(rest - np.median(rest, axis=0)).max(axis=1) > SAME_COLOUR).sum())
+    return drawn <= min(1.2 * is_text.sum(), 0.35 * len(rest))

@@ -1,0 +1,46 @@
+"""Turning a model's raw reply into plain, finished sentences."""
+
+import re
+
+from cutline.language.sentences import close, sentences
+from cutline.language.shorten import cuts
+from cutline.language.words import fold
+
+_PICTURE = r"(?:image|picture|photo|photograph)"
+_VIEW = r"(?:(?:we|I|you|one) can (?:also )?(?:see|observe)|there (?:is|are))"
+_SHOWS = (
+    r"(?:shows|depicts|features|displays|captures|contains|presents|portrays|showcases|consists of|is of|is(?= an? ))"
+)
+_FILLERS = (
+    rf"^(?:here )?in (?:this|the) (?:given )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
+    rf"^(?:this|the) (?:given )?{_PICTURE} (?:also )?{_SHOWS} ",
+    r"^(?:this is (?=an? )|(?:here )?(?:we|I|you) can (?:also )?see )",
+    rf"^(?:an? |the )?{_PICTURE} (?:of|showing|shows) ",
+    r"^(?:caption|alt text|description): ",
+    rf",? in (?:this|the) {_PICTURE}(?=[.,]|$| is | are )",
+    r" (?:is|are) (?:shown|pictured|depicted)(?: here)?(?=\.?$| with )",
+)
+_MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
+_LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}", re.I)
+
+
+def plain_sentences(reply: str, *, cut: bool = False) -> str:
+    """One paragraph without filler or markup. If the reply was `cut`, its unfinished end is dropped."""
+    parts = [" ".join(part.split()) for part in sentences(_MARKUP.sub("", reply))]
+    if cut and parts and not re.search(r"""[.!?]["”]?$""", parts[-1]):
+        parts = parts[:-1] or [next(cuts(parts[0]), parts[0])]
+    closed = [close(_without_filler(part + '"' * (part.count('"') % 2))) for part in parts if not part.endswith(":")]
+    return " ".join(filter(None, closed))
+
+
+def without_loops(text: str) -> str:
+    """Keep one copy of a phrase that comes three times in a row, and of a sentence that comes twice."""
+    parts = sentences(_LOOP.sub(r"\1", text))
+    first_copies = {fold(part): part for part in reversed(parts)}
+    return " ".join(first_copies.pop(fold(part)) for part in parts if fold(part) in first_copies)
+
+
+def _without_filler(sentence: str) -> str:
+    for filler in _FILLERS:
+        sentence = re.sub(filler, "", sentence, flags=re.I)
+    return sentence

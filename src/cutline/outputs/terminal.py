@@ -1,0 +1,67 @@
+"""Records for a person to read. The caption goes to standard output, so that it can be piped; notes on it do not."""
+
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+from cutline.record import Caption, Evidence, Record
+
+VERIFIED, UNVERIFIED = "green underline", "bold yellow reverse"
+SOURCES = {
+    "text": "read in the picture",
+    "concept": "seen in the picture",
+    "article": "from the article",
+    "context": "from your context",
+    "metadata": "from the photo's tags",
+    "unverified": "unverified: only the model says so",
+}
+# A sign, a file name or a server's reply must not be able to drive the terminal.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def show(record: Record, *, with_name: bool) -> None:
+    out, notes = Console(soft_wrap=True), Console(stderr=True, soft_wrap=True)
+    if record.error:
+        notes.print(Text(_printable(f"cutline: {record.image}: {record.error}"), "red"))
+        return
+    indent = "  " * with_name
+    if with_name:
+        out.print(Text(_printable(record.image), "bold"))
+    for caption in record.captions:
+        out.print(Text(indent) + _highlighted(caption))
+        for note in _notes(caption):
+            notes.print(Text(f"{indent}  ") + note)
+
+
+def _highlighted(caption: Caption) -> Text:
+    text = Text(_printable(caption.text))
+    for evidence in caption.evidence:
+        text.stylize(UNVERIFIED if evidence.source == "unverified" else VERIFIED, evidence.start, evidence.end)
+    return text
+
+
+def _notes(caption: Caption) -> list[Text]:
+    """One line for each source, which also tells them apart without colour."""
+    notes = []
+    for source, meaning in SOURCES.items():
+        if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
+            mark, style = ("?", "yellow") if source == "unverified" else ("✓", "dim")
+            notes.append(Text(_printable(f"{mark} {', '.join(words)} ({meaning})"), style))
+    return notes + [Text(_printable(f"! {warning}"), "yellow") for warning in caption.warnings]
+
+
+def _phrases(text: str, evidence: list[Evidence]) -> list[str]:
+    phrases: list[str] = []
+    end = None
+    for piece in evidence:
+        if end is not None and text[end : piece.start].strip(" -&") == "":
+            phrases[-1] += text[end : piece.end]
+        else:
+            phrases.append(text[piece.start : piece.end])
+        end = piece.end
+    return phrases
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)

@@ -1,0 +1,61 @@
+"""Text that is in the picture but not about it: watermarks, stamps, scraps and second copies."""
+
+import re
+from collections.abc import Sequence
+
+from cutline.encoders.reading import ReadLine
+from cutline.language.lexicon import is_known
+from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
+
+MIN_CONFIDENCE = 0.8
+NEAR_DUPLICATE = 0.75
+MARGIN, SMALL_PRINT = 0.08, 0.05
+
+_CREDIT = re.compile(
+    r"©|\(c\)|copyright|rights reserved|photo(?:graph(?:y|ed)?)? ?(?:by|:)|stock ?photo|watermark|shot on"
+    r"|shutterstock|getty ?images|istock|alamy|dreamstime|depositphotos|123rf|adobe ?stock",
+    re.I,
+)
+_STAMP = re.compile(r"www\.|\.(?:com|net|org)\b|^@|photography|\d{1,4}[/.:-] ?\d\d?[/.:-] ?\d{1,4}", re.I)
+_CONTACT = re.compile(r"\d{3}[ .-]?\d{3,4}|www\.|https?:")
+
+
+def is_watermark(line: ReadLine) -> bool:
+    _, top, _, bottom = line.box
+    from_edge = min(bottom, 1 - top)
+    if _CREDIT.search(line.text):
+        return True
+    return (from_edge < MARGIN and line.height < SMALL_PRINT) or (
+        from_edge < 2 * MARGIN and bool(_STAMP.search(line.text))
+    )
+
+
+def is_scrap(line: ReadLine) -> bool:
+    """A doubtful reading, a few letters that are no word, or a telephone number or web address."""
+    letters = fold(line.text)
+    if line.confidence < MIN_CONFIDENCE or _CONTACT.search(line.text):
+        return True
+    is_clear = line.confidence > 0.95 and (line.height > SMALL_PRINT or letters in FUNCTION_WORDS)
+    return len(letters) < 3 and not is_clear
+
+
+def familiarity(line: ReadLine) -> float:
+    """The share of the line's letters that stand in known words."""
+    words = WORD.findall(line.text)
+    return sum(len(word) for word in words if len(word) > 1 and is_known(word)) / max(sum(map(len, words)), 1)
+
+
+def without_near_duplicates(best_first: Sequence[ReadLine]) -> list[ReadLine]:
+    """Drop each line that says what a better one does, or that is a broken-off piece of another."""
+    kept: list[ReadLine] = []
+    for line in best_first:
+        letters = fold(line.text)
+        is_piece = any(letters in fold(other.text) and letters != fold(other.text) for other in best_first)
+        is_copy = any(letters in fold(other.text) or _says_the_same(line, other) for other in kept)
+        if not (is_copy or (is_piece and (familiarity(line) < 1 or len(letters) < 4))):
+            kept.append(line)
+    return kept
+
+
+def _says_the_same(first: ReadLine, second: ReadLine) -> bool:
+    return similarity(first.text, second.text) >= NEAR_DUPLICATE

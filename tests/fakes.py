@@ -1,0 +1,59 @@
+"""Stand-ins for the models, so that tests of everything else run at once."""
+
+from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.engines.protocol import Reply
+
+
+def line(text, box=(0.3, 0.2, 0.7, 0.3), confidence=0.99):
+    """A line of OCR whose words share its box equally."""
+    left, top, right, bottom = box
+    step = (right - left) / len(text.split())
+    words = tuple(
+        ReadWord(word, (round(left + step * place, 4), top, round(left + step * (place + 1), 4), bottom), confidence)
+        for place, word in enumerate(text.split())
+    )
+    return ReadLine(words, box, height=bottom - top)
+
+
+class FakeReader:
+    def __init__(self, *lines):
+        self.lines = lines
+
+    def read(self, photo):
+        return self.lines
+
+
+class TextOnlyEngine:
+    """Like a model server, it has no logits. `answer` is a reply, or a function from the prompt to one."""
+
+    def __init__(self, answer="A brick shop on a street.", *, capable=False):
+        self.answer = answer
+        self.capable = capable
+        self.requests = []
+
+    def look(self, photo):
+        return self
+
+    def generate(self, requests):
+        self.requests += requests
+        answers = [self.answer(request.prompt) if callable(self.answer) else self.answer for request in requests]
+        return [answer if isinstance(answer, Reply) else Reply(answer) for answer in answers]
+
+
+class SteerableEngine(TextOnlyEngine):
+    """It ends any opening with `ending`, and scores a text by how many of the `liked` words it has."""
+
+    def __init__(self, answer="A brick shop on a street.", *, ending="on a wall.", liked=()):
+        super().__init__(answer)
+        self.ending = ending
+        self.liked = liked
+
+    def generate(self, requests):
+        drafts = super().generate(requests)
+        return [Reply(f"{r.prefix} {self.ending}") if r.prefix else d for r, d in zip(requests, drafts, strict=True)]
+
+    def encode(self, text):
+        return list(text.encode())
+
+    def score(self, prompt, replies):
+        return [20.0 * sum(word in reply for word in self.liked) for reply in replies]
