@@ -32,6 +32,14 @@ def score(
     ] = None,
     meteor: Annotated[bool, Option("--meteor", help="Add METEOR, from the official Java program.")] = False,
     spice: Annotated[bool, Option("--spice", help="Add SPICE, from the official Java program.")] = False,
+    clip: Annotated[bool, Option("--clip", help="Add CLIPScore, which needs the photos and no references.")] = False,
+    clip_model: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Take it from another encoder: siglip, a name on the hub, or a folder."),
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where the photos are, if the predictions have no paths.")
+    ] = None,
     resamples: Annotated[int, Option(metavar="N", help="How often --compare redraws the images.")] = 1000,
     seed: Annotated[int, Option(metavar="N", help="The seed for those draws.")] = 0,
 ) -> None:
@@ -53,6 +61,8 @@ def score(
         frequencies=frequencies,
         meteor=meteor,
         spice=spice,
+        clip_model=clip_model or ("clip" if clip or images else None),
+        images=images,
         resamples=resamples,
         seed=seed,
     )

@@ -49,12 +49,11 @@ def align(predictions: Dataset, references: Dataset | None) -> Alignment:
         entries = tuple(entry if entry.captions else replace(entry, captions=("",)) for entry in entries)
     if references is None:
         return Alignment(predictions.name, _sorted([Image(entry, Entry(entry.image)) for entry in entries]))
-    usable = _usable(references)
-    matching = match_images(entries, usable)
+    matching = match_images(entries, references.entries)
     if not matching.pairs:
-        cause = "the names fit several images each" if matching.ambiguous else "no image is in both"
-        ours, theirs = _some(_names(entries)), _some(_names(usable))
-        raise CutlineError(f"{cause}: {predictions.name} has {ours}, and {references.name} has {theirs}")
+        cause = "the names fit several images each in" if matching.ambiguous else "no image is in both"
+        ours, theirs = _some(_names(entries)), _some(_names(references.entries))
+        raise CutlineError(f"{cause} {predictions.name} ({ours}) and {references.name} ({theirs})")
     return Alignment(
         predictions.name,
         _sorted([Image(*pair) for pair in matching.pairs]),
@@ -68,12 +67,13 @@ def counted(names: Sequence[str], what: str) -> str:
     return f"{len(names):,} {'image has' if len(names) == 1 else 'images have'} {what} ({_some(names)})"
 
 
-def _usable(references: Dataset) -> list[Entry]:
+def without_blanks(references: Dataset) -> Dataset:
+    """Only the images that have a caption or, in a set with no captions, an article."""
     captioned = [entry for entry in references.entries if any(map(str.strip, entry.captions))]
     usable = captioned or [replace(entry, captions=()) for entry in references.entries if entry.articles]
     if not usable:
         raise CutlineError(f"found no captions in {references.name}")
-    return usable
+    return replace(references, entries=tuple(usable))
 
 
 def _sorted(images: list[Image]) -> list[Image]:

@@ -12,10 +12,11 @@ from cutline.metrics import official
 from cutline.metrics.alignment import Image
 from cutline.metrics.bleu import bleu
 from cutline.metrics.cider import Frequencies, cider
+from cutline.metrics.clip_score import ClipScorer
 from cutline.metrics.diversity import cover_ratio, diversity
 from cutline.metrics.measure import Measure
 from cutline.metrics.ngrams import Corpus
-from cutline.metrics.retrieval import DEPTH, retrieval
+from cutline.metrics.retrieval import DEPTH, overall, retrieval
 from cutline.metrics.rouge import rouge_l
 from cutline.metrics.settings import Settings
 from cutline.metrics.tokenizer import VERSION, looks_tokenized, split_tokenized, tokenize
@@ -44,8 +45,12 @@ class Evaluation:
 
 
 class Evaluator:
-    def __init__(self, settings: Settings, references: Dataset | None, frequencies: Dataset | None) -> None:
+    def __init__(
+        self, settings: Settings, references: Dataset | None, frequencies: Dataset | None, clip: ClipScorer | None
+    ) -> None:
+        self._clip = clip
         self._settings = settings
+        self._queries = len(references.entries) if references else 0
         self._split_candidate = split_tokenized if settings.tokenized else tokenize
         self._split_reference = self._tokenizer_for(references) if references else self._split_candidate
         self._frequencies = None
@@ -59,6 +64,8 @@ class Evaluator:
             self._add_caption_scores(result)
             _add_cover_ratio(result)
         _add_retrieval(result)
+        if self._clip and images[0].prediction.captions:
+            self._add_clip_score(result, self._clip)
         return result
 
     def _add_caption_scores(self, result: Evaluation) -> None:
@@ -92,6 +99,17 @@ class Evaluator:
                 result.add_optional(name, partial(program, list(map(" ".join, _firsts(candidates))), lines))
                 if name not in result.unavailable:
                     result.signature[name] = version
+
+    def _add_clip_score(self, result: Evaluation, clip: ClipScorer) -> None:
+        name = f"{clip.family}_score"
+        result.add_optional(name, partial(clip.measure, result.images, result.warnings))
+        if name in result.unavailable:
+            return
+        result.signature[clip.family] = clip.model
+        parts = ("map", "recall_1", "recall_10", name, "cider")
+        if all(part in result.measures for part in parts):
+            total = overall([result.measures[part] for part in parts], len(result.images) / self._queries)
+            result.measures["overall" if clip.family == "clip" else f"overall_{clip.family}"] = total
 
     def _tokenizer_name(self) -> str:
         if self._split_candidate is not tokenize:

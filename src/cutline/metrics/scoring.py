@@ -1,13 +1,17 @@
 """From predictions and references to `Scores`."""
 
 import math
+import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from cutline import __version__
-from cutline.datasets import Source, read_dataset
+from cutline.datasets import Dataset, Source, read_dataset
 from cutline.errors import CutlineError
-from cutline.metrics.alignment import Alignment, Image, align
+from cutline.metrics.alignment import Alignment, Image, align, without_blanks
 from cutline.metrics.bootstrap import paired_bootstrap
+from cutline.metrics.clip_score import ClipScorer
 from cutline.metrics.evaluation import Evaluation, Evaluator
 from cutline.metrics.results import Comparison, ImageScores, Scores
 from cutline.metrics.settings import Settings
@@ -28,15 +32,11 @@ def score(
     """
     settings = settings or Settings()
     predicted = read_dataset(predictions, "the predictions")
-    wanted = None if references is None else read_dataset(references, "the references")
-    if wanted is None and (settings.split or settings.meteor or settings.spice):
-        raise CutlineError("--split, --meteor and --spice need references")
-    if wanted and settings.split:
-        wanted = wanted.only(settings.split)
+    wanted = _read_references(references, settings)
     ours = align(predicted, wanted)
     theirs = None if compare is None else align(read_dataset(compare, "the other predictions"), wanted or predicted)
     frequencies = None if settings.frequencies is None else read_dataset(settings.frequencies, "the frequencies")
-    evaluator = Evaluator(settings, wanted, frequencies)
+    evaluator = Evaluator(settings, wanted, frequencies, _clip_scorer(settings, predictions, references))
 
     result = evaluator.evaluate(ours.images)
     if not result.measures:
@@ -55,6 +55,23 @@ def score(
     )
 
 
+def _read_references(source: Source | None, settings: Settings) -> Dataset | None:
+    if source is None:
+        if settings.split or settings.meteor or settings.spice:
+            raise CutlineError("--split, --meteor and --spice need references")
+        return None
+    references = read_dataset(source, "the references")
+    return without_blanks(references.only(settings.split) if settings.split else references)
+
+
+def _clip_scorer(settings: Settings, *sources: Source | None) -> ClipScorer | None:
+    if settings.clip_model is None:
+        return None
+    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    homes = [*filter(Path.is_dir, paths), Path(), *(path.parent for path in paths)]
+    return ClipScorer(settings.clip_model, None if settings.images is None else Path(settings.images), homes)
+
+
 def _compare(
     result: Evaluation, theirs: Alignment, evaluate: Callable[[Sequence[Image]], Evaluation], settings: Settings
 ) -> Comparison:
@@ -63,7 +80,9 @@ def _compare(
     if len(both) < 2:
         raise CutlineError(f"a comparison needs at least two images that both systems captioned, and has {len(both)}")
     ours = result if len(both) == len(result.images) else evaluate(both)
-    other = evaluate([Image(others[image.reference.image], image.reference) for image in both])
+    # Under our names, so that both systems are scored against the same photos.
+    renamed = (replace(others[image.reference.image], image=image.prediction.image) for image in both)
+    other = evaluate([Image(entry, image.reference) for entry, image in zip(renamed, both, strict=True)])
     result.warnings += theirs.warnings()
     if ours is not result:
         result.warnings.append(f"the comparison covers only the {len(both):,} images that both systems captioned")

@@ -18,7 +18,7 @@ class Settings:
     meteor: bool = False
     spice: bool = False
     clip_model: str | None = None
-    """Add CLIPScore from this CLIP or SigLIP model, a name on the hub or a folder."""
+    """Add CLIPScore from this model: "clip", "siglip", or the hub name or folder of another of their kind."""
     images: str | os.PathLike[str] | None = None
     """The folder of photos for CLIPScore, where the predictions do not give their paths."""
     resamples: int = 1000

@@ -1,0 +1,102 @@
+"""CLIPScore (Hessel et al., 2021): how well a caption fits its photo, with no reference."""
+
+import math
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cutline.datasets import Entry
+from cutline.datasets.matching import match_images
+from cutline.errors import CutlineError, PhotoError
+from cutline.metrics.alignment import Image, counted
+from cutline.metrics.measure import Measure
+from cutline.photos.find import find_photos
+
+if TYPE_CHECKING:
+    from cutline.encoders.clip import Clip
+    from cutline.encoders.siglip import Siglip
+
+MODELS = {"clip": "openai/clip-vit-base-patch32", "siglip": "google/siglip-base-patch16-224"}
+PREFIX = "A photo depicts "
+SCALE = 2.5
+
+
+class ClipScorer:
+    """`model` is a key of `MODELS`, a name on the hub or a folder. Photos are looked for under each of `homes`."""
+
+    def __init__(self, model: str, folder: Path | None, homes: Sequence[Path]) -> None:
+        if folder is not None and not folder.is_dir():
+            raise CutlineError(f"the photos' folder {folder} does not exist")
+        self.model = MODELS.get(model, model)
+        self._folder = folder
+        self._homes = homes
+
+    @cached_property
+    def family(self) -> str:
+        """The model's kind, a key of `MODELS`. It names the score, because each kind has its own scale."""
+        from cutline.runtime.checkpoint import Checkpoint
+
+        known = next((family for family, model in MODELS.items() if model == self.model), None)
+        family = known or Checkpoint(self.model).config.get("model_type")
+        if family not in MODELS:
+            raise CutlineError(f"CLIPScore needs a CLIP or SigLIP model, and {self.model} is {family}")
+        return str(family)
+
+    def measure(self, images: Sequence[Image], warnings: list[str]) -> Measure:
+        """The score of each image's first caption. A photo that cannot be read is left out, with a warning."""
+        from rich.console import Console
+        from rich.progress import track
+
+        paths = self._locate(images)
+        if not any(paths):
+            raise CutlineError(f"found none of the photos, such as {images[0].prediction.image}; give --images FOLDER")
+        console, scores, failures = Console(stderr=True), [], []
+        work = list(zip(images, paths, strict=True))
+        for image, path in track(work, "Scoring", console=console, transient=True, disable=not console.is_terminal):
+            try:
+                scores.append(self._score(image.prediction.captions[0], path))
+            except PhotoError as error:
+                scores.append(math.nan)
+                failures.append(f"{image.prediction.image}: {error}")
+        if failures:
+            warnings.append(counted(failures, f"no photo that can be read, so no {self.family}_score"))
+        return Measure.of_mean(scores)
+
+    def _score(self, caption: str, path: Path | None) -> float:
+        from cutline.photos.decode import decode
+
+        if not caption.strip():
+            return 0.0
+        if path is None:
+            raise PhotoError("not found")
+        (photo,) = self._encoder.embed_images([decode(path)])
+        (text,) = self._encoder.embed_texts([PREFIX + caption.encode(errors="replace").decode()])
+        return SCALE * max(0.0, float(photo @ text))
+
+    @cached_property
+    def _encoder(self) -> "Clip | Siglip":
+        from cutline.encoders.clip import Clip
+        from cutline.encoders.siglip import Siglip
+
+        if self.family == "siglip":
+            return Siglip(self.model, "float32")
+        try:
+            return Clip(self.model)
+        except CutlineError as error:
+            raise CutlineError(f"{error}. --clip-model siglip gives a like score under SigLIP's name") from error
+
+    def _locate(self, images: Sequence[Image]) -> list[Path | None]:
+        if self._folder is None:
+            return [self._as_named(image) for image in images]
+        photos = [Entry(path) for path in find_photos([self._folder])]
+        found: dict[int, Path] = {}
+        for entries in ([image.reference for image in images], [image.prediction for image in images]):
+            matched = {entry.image: Path(photo.image) for entry, photo in match_images(entries, photos).pairs}
+            found = {at: matched[entry.image] for at, entry in enumerate(entries) if entry.image in matched} | found
+        return [found.get(at) for at in range(len(images))]
+
+    def _as_named(self, image: Image) -> Path | None:
+        places = (home / entry.image for entry in (image.prediction, image.reference) for home in self._homes)
+        return next(filter(os.path.isfile, places), None)
