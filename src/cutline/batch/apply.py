@@ -1,0 +1,52 @@
+"""Writing a finished or edited run, without a model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from cutline.batch.inputs import TABLE_SUFFIXES, located
+from cutline.batch.outfiles import OutFiles
+from cutline.batch.run import Result
+from cutline.errors import CutlineError
+from cutline.outputs.destinations import Destinations
+from cutline.outputs.exports import holds_records
+from cutline.outputs.plain import publishable
+from cutline.outputs.results import read_results
+from cutline.outputs.spreadsheet import read_csv
+from cutline.outputs.writer import Writer
+from cutline.record import Record
+
+
+def read_run(results: Path) -> Iterator[Record]:
+    """The records in a .jsonl or .csv file, with paths that lead to their photos from here."""
+    records = read_csv(results) if results.suffix.lower() in TABLE_SUFFIXES else read_results(results)
+    return (replace(record, image=located(record.image, results)) for record in records)
+
+
+def count_records(results: Path) -> int:
+    """Read to the end, so that a mistake in the last line stops the run before the first write."""
+    total = sum(1 for _ in read_run(results))
+    if not total:
+        raise CutlineError(f"{results} holds no records")
+    return total
+
+
+def apply(results: Path, outputs: Sequence[Path], to: Destinations, report: Callable[[Result], None]) -> None:
+    """Call `report` once for each record."""
+    if not to.kinds and not outputs:
+        raise CutlineError("say where to write: --write txt, xmp or embed; --for APP; or -o FILE")
+    if copy := next(filter(holds_records, outputs), None):
+        raise CutlineError(f"cannot make {copy}: apply writes NAME.csv, NAME.json (COCO results) or metadata.jsonl")
+    files = OutFiles(outputs, to)
+    with ExitStack() as stack:
+        writer = stack.enter_context(Writer(to, results))
+        files.claim(stack, writer.history, [str(results)])
+        for record in read_run(results):
+            if not publishable(record) or not (record.captions or record.concepts):
+                report(Result(record.image))
+            else:
+                outcome = writer.write(record, Path(record.image)) if to.kinds else None
+                report(Result(record.image, outcome=outcome, fresh=bool(outputs)))
+        if not to.dry_run:
+            files.write(lambda: read_run(results), writer.history)

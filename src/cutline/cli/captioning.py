@@ -1,0 +1,37 @@
+"""What `cutline caption` does once its flags are read: run the batch, and show it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from cutline.batch.cluster import Cluster
+from cutline.batch.jobs import Captioning
+from cutline.batch.local import LocalWorkers
+from cutline.batch.run import Order, Result, Workers, open_batch
+from cutline.cli.progress import tallying
+from cutline.outputs.terminal import show
+
+
+def caption_all(
+    order: Order, make_captioner: Callable[[], Captioning], *, as_json: bool = False, cluster: Cluster | None = None
+) -> None:
+    local = partial(LocalWorkers, make_captioner)
+    workers: Workers = partial(cluster.map, local) if cluster else local()
+    stores = bool(order.outputs or order.destinations.kinds)
+
+    def report(result: Result) -> None:
+        if result.record and as_json:
+            print(result.record.to_json(), flush=True)
+        elif result.record and result.fresh and not result.record.error:
+            show(result.record, with_name=[result.image] != list(order.paths))
+        tally.add(result)
+
+    with (
+        open_batch(order) as batch,
+        tallying(
+            batch.total,
+            dry_run=order.destinations.dry_run,
+            quiet=batch.total == 1 and not stores,
+            resumable=stores,
+        ) as tally,
+    ):
+        batch.run(workers, report)

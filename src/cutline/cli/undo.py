@@ -1,0 +1,37 @@
+"""`cutline undo`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from cutline.cli import write_flags as flags
+from cutline.errors import CutlineError
+
+
+def undo(
+    paths: Annotated[
+        list[Path] | None, Argument(help="Results files, photos or folders.", show_default="the last run")
+    ] = None,
+    dry_run: flags.DryRun = False,
+) -> None:
+    """Put back what was there before Cutline wrote.
+
+    \b
+      cutline undo             the last run; repeat it to go further back
+      cutline undo run.jsonl   all that was written from these results
+      cutline undo Holiday/    the last run that wrote in this folder
+
+    Text that a person has edited since then stays.
+    """
+    from cutline.batch.run import Result
+    from cutline.cli.progress import tallying
+    from cutline.outputs import undo as undoing
+    from cutline.outputs.history import History
+
+    with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
+        for outcome in undoing.undo(history, paths or (), dry_run=dry_run):
+            tally.add(Result(str(outcome.photo), outcome=outcome))
+        if not tally.counts:
+            raise CutlineError("there is nothing to undo" + (f" for {', '.join(map(str, paths))}" if paths else ""))

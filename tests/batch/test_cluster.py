@@ -1,0 +1,64 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from cutline.batch.cluster import Cluster
+from cutline.errors import CutlineError
+from tests.batch.trivial import run
+from tests.photos.samples import photo
+
+pytest.importorskip("ray")
+
+
+def isolated(*command):
+    """The command in a network namespace with no route out, and in a process namespace that ends with it."""
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    namespaces = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    return ["unshare", *as_root, *namespaces, "sh", "-c", 'ip link set lo up && "$@"', "sh", *command]
+
+
+def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
+    if not shutil.which("unshare") or subprocess.run(isolated("true"), capture_output=True).returncode:
+        pytest.skip("no network namespace can be made here")
+    for number in range(20):
+        photo(album / f"{number}.png", (12 * number, 0, 0))
+    (album / "empty.jpg").touch()
+    photo(Path("refused.jpg"))
+    run(album, outputs=["local.jsonl"])
+
+    with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
+        paths = os.pathsep.join(filter(None, (str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH"))))
+        env = os.environ | {"PYTHONPATH": paths, "RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": short}
+        command = isolated(sys.executable, "-m", "tests.batch.two_nodes")
+        cluster = subprocess.run(command, env=env, capture_output=True, text=True, timeout=400)
+
+    assert cluster.returncode == 0, cluster.stderr
+    seen = json.loads(cluster.stdout)
+    assert (seen["nodes"], seen["loads"]) == (2, 3)  # once a worker, and once more for the one that was killed
+    assert seen["error"].endswith("the server refuses the key")
+    assert sorted(Path("ray.jsonl").read_text().splitlines()) == sorted(Path("local.jsonl").read_text().splitlines())
+    assert len(list(album.glob("*.txt"))) == 23
+
+
+def test_a_dead_address_is_reported_at_once():
+    with socket.socket() as bound_but_deaf:
+        bound_but_deaf.bind(("127.0.0.1", 0))
+        cluster = Cluster(f"127.0.0.1:{bound_but_deaf.getsockname()[1]}")
+        assert list(cluster.map(None, [])) == []  # a finished run needs no cluster
+        with pytest.raises(CutlineError, match="cannot join the Ray cluster"):
+            list(cluster.map(None, ["job"]))
+
+
+@pytest.mark.parametrize(
+    ("gpus", "expected"), [(False, (6, {"num_cpus": 4})), (True, (2, {"num_cpus": 1, "num_gpus": 1}))]
+)
+def test_workers_fill_the_nodes(gpus, expected):
+    nodes = [{"Alive": True, "Resources": resources} for resources in ({}, {"CPU": 10.0}, {"CPU": 16.0, "GPU": 2.0})]
+    assert Cluster("auto", gpus)._workers([*nodes, {"Alive": False, "Resources": {"CPU": 1.0}}]) == expected

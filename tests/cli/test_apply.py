@@ -1,0 +1,110 @@
+"""`caption`, `apply` and `undo` together, through the real command line."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from cutline import captioner
+from cutline.cli.app import app
+from cutline.photos.tags import ALT_TEXT, DESCRIPTION, read_tags
+from tests.fakes import FakeReader, TextOnlyEngine
+from tests.mock_server import MockServer
+from tests.outputs.records import names, record
+from tests.photos.samples import needs_exiftool, photo
+
+SHOP = "A brick shop on a street."
+
+
+@pytest.fixture(autouse=True)
+def _photos_and_fakes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine(SHOP))
+    monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
+    for name in "ab":
+        photo(Path("p", f"{name}.jpg"))
+
+
+def cutline(command):
+    return CliRunner().invoke(app, command)
+
+
+def edit(path, old, new):
+    Path(path).write_bytes(Path(path).read_bytes().replace(old.encode(), new.encode()))
+
+
+def test_a_truncated_photo_is_named_and_sets_the_exit_status():
+    cut = photo(Path("p", "ab.jpg"))
+    cut.write_bytes(cut.read_bytes()[:300])
+    Path("p", "._a.jpg").write_text("companion")
+    run = cutline("caption p --write txt --trigger ohwx --json -o r.jsonl")
+    assert run.exit_code == 1
+    assert run.stderr.startswith(f"cutline: {cut}: the file is damaged or cut short")
+    assert run.stderr.endswith("\n2 done, 0 skipped, 1 failed\n")
+    assert run.stdout == Path("r.jsonl").read_text()
+    assert names(Path("p")) == ["._a.jpg", "a.jpg", "a.txt", "ab.jpg", "b.jpg", "b.txt"]
+    assert Path("p/a.txt").read_text() == f"ohwx, {SHOP}\n"
+
+
+@needs_exiftool
+@pytest.mark.parametrize("results", ["r.jsonl", "r.csv"])
+def test_a_run_is_edited_applied_and_undone(results):
+    Path("p/a.txt").write_text("Before")
+    assert cutline(f"caption p --also alt -o {results}").exit_code == 0
+    Path("p/b.txt").write_text("Typed after the run")
+    edit(results, "brick", "stone")
+    preview = cutline(f"apply {results} --write txt --overwrite --dry-run").stderr
+    assert "a.txt: text: 'Before' -> 'A stone shop on a street.'" in preview
+
+    assert cutline(f"apply {results} --write txt --for darktable --overwrite").exit_code == 0
+    assert Path("p/a.txt").read_text() == "A stone shop on a street.\n"
+    assert Path("p/b.txt").read_text() == "Typed after the run"
+    found = read_tags(Path("p/b.jpg.xmp"))
+    assert found[DESCRIPTION] == found[ALT_TEXT] == ("A stone shop on a street.",)
+
+    assert cutline("undo").stderr == "2 done, 0 skipped, 0 failed\n"
+    assert (names(Path("p")), Path("p/a.txt").read_text()) == (["a.jpg", "a.txt", "b.jpg", "b.txt"], "Before")
+    assert "nothing to undo" in str(cutline("undo").exception)
+
+
+def test_apply_converts_a_run_and_writes_tags():
+    Path("r.jsonl").write_text(record("p/a.jpg", keywords=["shop", "brick wall"]).to_json())
+    assert cutline("apply r.jsonl --style tags --write txt --txt-extension caption -o p/metadata.jsonl").exit_code == 0
+    assert Path("p/a.caption").read_text() == "shop, brick wall\n"
+    assert Path("p/metadata.jsonl").read_text() == '{"file_name": "a.jpg", "text": "shop, brick wall"}\n'
+
+
+def test_a_mistake_in_the_last_line_stops_apply_before_the_first_write():
+    Path("r.jsonl").write_text(record("p/a.jpg").to_json() + "\noops\n")
+    assert "r.jsonl, line 2" in str(cutline("apply r.jsonl --write txt").exception)
+    assert names(Path("p")) == ["a.jpg", "b.jpg"]
+
+
+def test_ctrl_c_says_how_to_go_on(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine(interrupt))
+    run = cutline("caption p -o r.jsonl")
+    assert (run.exit_code, run.stderr) == (
+        130,
+        "Stopped: 0 done, 0 skipped, 0 failed. The same command goes on from here.\n",
+    )
+
+
+@needs_exiftool
+def test_every_output_is_utf_8_in_an_ascii_locale():
+    text = "A café sign in 東京."
+    Path("p/a.jpg").rename("p/é.jpg")
+    ascii_only = os.environ | {"LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    flags = "caption p --keep-unverified --write txt --write embed -o r.jsonl -o r.csv -o p/metadata.jsonl"
+    with MockServer(text) as server:
+        command = [sys.executable, "-m", "cutline", *flags.split(), "--server", server.url]
+        run = subprocess.run(command, env=ascii_only, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    for name in ("p/é.txt", "r.jsonl", "r.csv", "p/metadata.jsonl"):
+        assert text.encode() in Path(name).read_bytes()
+    assert {tag: value for tag, value in read_tags(Path("p/é.jpg")).items() if "dc:" in tag} == {DESCRIPTION: (text,)}
