@@ -26,6 +26,8 @@ class Options:
     omit: tuple[str, ...] = ()
     tagged: str | None = None
     """The people and the place that the photo's own tags name. It serves as `context` does."""
+    article: str | None = None
+    """A file or URL with the photo's news story."""
 
     def __post_init__(self) -> None:
         entries = (self.omit,) if isinstance(self.omit, str) else self.omit

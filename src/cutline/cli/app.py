@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from cutline import __version__
+from cutline.cli.apply import apply
 from cutline.cli.caption import caption
 from cutline.cli.score import score
+from cutline.cli.undo import undo
 from cutline.errors import CutlineError, describe
 
 app = typer.Typer(
@@ -39,6 +41,8 @@ def cutline(
 
 
 app.command()(caption)
+app.command()(apply)
+app.command()(undo)
 app.command()(score)
 
 

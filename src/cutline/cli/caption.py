@@ -1,19 +1,23 @@
 """`cutline caption`"""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import typer
 
+from cutline.cli import write_flags as flags
 from cutline.files import read_text
 from cutline.options import Options
 from cutline.record import Style
 
 
 def caption(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, folders or wildcards.")],
+    call: typer.Context,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, folders, wildcards or a CSV.")],
     n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions, each about other text.")] = 1,
     style: Annotated[Style, typer.Option(help="One sentence, alt text or a paragraph.")] = "caption",
+    also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
     words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,
     focus: Annotated[str | None, typer.Option(metavar="TEXT", help="Write about this text in the picture.")] = None,
     context: Annotated[str | None, typer.Option(metavar="TEXT", help='What you know: "Maria, Lisbon, 2019".')] = None,
@@ -25,6 +29,18 @@ def caption(
     device: Annotated[str | None, typer.Option(metavar="NAME", help="For transformers: cpu, cuda or mps.")] = None,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to wait for a server.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one record a line, with the evidence.")] = False,
+    outputs: flags.Outputs = None,
+    write: flags.Write = None,
+    app: flags.For = None,
+    sidecar_names: flags.SidecarNames = None,
+    txt_extension: flags.TxtExtension = ".txt",
+    trigger: flags.Trigger = "",
+    prefix: flags.Prefix = "",
+    suffix: flags.Suffix = "",
+    keep_unverified: flags.KeepUnverified = False,
+    overwrite: flags.Overwrite = False,
+    dry_run: flags.DryRun = False,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster: HOST:PORT or auto.")] = None,
 ) -> None:
     """Caption photos.
 
@@ -32,28 +48,30 @@ def caption(
       cutline caption photo.jpg
       cutline caption shopfronts/ -n 3 --json
       cutline caption maria.jpg --style alt --context "Maria, Lisbon, 2019"
+      cutline caption Pictures/ --also alt --write xmp -o run.jsonl
     """
+    from cutline.batch.cluster import Cluster
+    from cutline.batch.run import Order
     from cutline.captioner import Captioner
-    from cutline.outputs.terminal import show
-    from cutline.photos.find import find_photos
+    from cutline.cli.captioning import caption_all
 
     options = Options(
         n=n,
         style=style,
+        also=cast(tuple[Style, ...], tuple(also or ())),  # Options checks them
         words=words,
         focus=focus,
         context=context,
         prompt=read_text(Path(prompt[1:])).strip() if prompt and prompt.startswith("@") else prompt,
         omit=tuple(omit or ()),
     )
-    captioner = Captioner(model, server, engine=engine, device=device, timeout=timeout)
-    photos = list(find_photos(paths))
-    failed = False
-    for photo in photos:
-        record = captioner.run(photo, options)
-        if as_json:
-            print(record.to_json(), flush=True)
-        if record.error or not as_json:
-            show(record, with_name=photos != paths[:1])
-        failed |= record.error is not None
-    raise typer.Exit(int(failed))
+    order = Order(
+        paths=paths,
+        options=options,
+        model={"model": model, "server": server, "engine": engine},
+        outputs=outputs or (),
+        destinations=flags.destinations(call.params),
+    )
+    make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)
+    cluster = Cluster(ray, gpus=device == "cuda") if ray else None
+    caption_all(order, make_captioner, as_json=as_json, cluster=cluster)
