@@ -1,7 +1,7 @@
 """What the user asked for."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from cutline.errors import CutlineError
 from cutline.record import Style
@@ -9,6 +9,8 @@ from cutline.record import Style
 MAX_CAPTIONS = 20
 MIN_WORDS, MAX_WORDS = 3, 300
 MAX_INSTRUCTION_CHARACTERS = 4000
+
+Preset = Literal["default", "paper"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,15 @@ class Options:
     """The people and the place that the photo's own tags name. It serves as `context` does."""
     article: str | None = None
     """A file or URL with the photo's news story."""
+    article_text: str | None = None
+    """The story itself, which is never taken for a path or URL. It has no flag."""
+    index: str | None = None
+    """An article index in which to look for the photo, when no article is given."""
+    preset: Preset = "default"
+
+    @property
+    def is_news(self) -> bool:
+        return any(source is not None for source in (self.article, self.article_text, self.index))
 
     def __post_init__(self) -> None:
         entries = (self.omit,) if isinstance(self.omit, str) else self.omit
@@ -39,6 +50,8 @@ class Options:
         for style in (self.style, *self.also):
             if style not in get_args(Style):
                 raise CutlineError(f"style must be one of {', '.join(get_args(Style))}, not {style!r}")
+        if self.preset not in get_args(Preset):
+            raise CutlineError(f"preset must be one of {', '.join(get_args(Preset))}, not {self.preset!r}")
         if self.words is not None and not MIN_WORDS <= self.words <= MAX_WORDS:
             raise CutlineError(f"words must be from {MIN_WORDS} to {MAX_WORDS}, not {self.words}")
         for name, text in (("context", self.context), ("prompt", self.prompt)):

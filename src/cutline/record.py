@@ -67,6 +67,8 @@ class Entity:
     score: float
     selected: bool
     features: Mapping[str, float] = field(default_factory=dict)
+    reason: str | None = None
+    """Why it was not selected."""
 
 
 @dataclass(frozen=True)
