@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from cutline.datasets.dataset import Entry
 from cutline.tables import heading_key
@@ -77,7 +78,7 @@ def captions_of(value: object) -> tuple[str, ...]:
     if value is None or isinstance(value, str):
         return (value or "",)
     if isinstance(value, list | tuple):
-        return tuple(caption for item in value for caption in captions_of(item)) or ("",)
+        return tuple(chain.from_iterable(map(captions_of, value))) or ("",)
     if isinstance(value, Mapping) and (row := Row(value)).has(CAPTION):
         return captions_of(row.first(CAPTION))
     raise FieldError(f"expected the text of a caption, not {_shown(value)}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from cutline.metrics.tokenizer import VERSION, looks_tokenized, split_tokenized,
 
 FEW_IMAGES = 100
 
-Tokenized = list[list[list[str]]]
+Tokenized = Sequence[Sequence[Sequence[str]]]
 """For each image, for each caption, its tokens."""
 
 
@@ -155,17 +156,19 @@ def _frequencies_of(captions: Tokenized) -> Frequencies:
 
 
 def _split(split: Callable[[str], list[str]], images: Sequence[Sequence[str]]) -> Tokenized:
-    return [[split(caption) for caption in captions] for captions in images]
+    # Tuples, because the garbage collector stops visiting them, and with lists it takes ever longer.
+    return [tuple(map(tuple, map(split, captions))) for captions in images]
 
 
 def _words(images: Tokenized) -> Tokenized:
     """A no-break space holds "1 1/2" together as one token. The toolkit's ROUGE-L respects that, but not the others."""
     return [
-        [line.split() if "\xa0" in (line := " ".join(tokens)) else tokens for tokens in captions] for captions in images
+        [" ".join(tokens).split() for tokens in captions] if "\xa0" in "".join(chain(*captions)) else captions
+        for captions in images
     ]
 
 
-def _firsts(images: Tokenized) -> list[list[str]]:
+def _firsts(images: Tokenized) -> list[Sequence[str]]:
     return [captions[0] for captions in images]
 
 
