@@ -1,20 +1,25 @@
 import json
 import os
+import pickle
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from cutline.batch.cluster import Cluster
+from cutline import __version__
+from cutline.batch.cluster import Cluster, Worker
 from cutline.errors import CutlineError
 from tests.batch.trivial import run
 from tests.photos.samples import photo
 
-pytest.importorskip("ray")
+pyarrow = pytest.importorskip("pyarrow")
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="Ray is not installed")
 
 
 def isolated(*command):
@@ -30,21 +35,32 @@ def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
     for number in range(20):
         photo(album / f"{number}.png", (12 * number, 0, 0))
     (album / "empty.jpg").touch()
-    photo(Path("refused.jpg"))
     run(album, outputs=["local.jsonl"])
 
     with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
         paths = os.pathsep.join(filter(None, (str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH"))))
         env = os.environ | {"PYTHONPATH": paths, "RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": short}
+        env |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}  # for this cluster alone
+        env |= {"RAY_worker_niceness": "0"}  # or on a busy machine the workers take minutes to start
         command = isolated(sys.executable, "-m", "tests.batch.two_nodes")
         cluster = subprocess.run(command, env=env, capture_output=True, text=True, timeout=400)
 
     assert cluster.returncode == 0, cluster.stderr
-    seen = json.loads(cluster.stdout)
-    assert (seen["nodes"], seen["loads"]) == (2, 3)  # once a worker, and once more for the one that was killed
-    assert seen["error"].endswith("the server refuses the key")
+    assert json.loads(cluster.stdout) == {"nodes": 2, "loads": 3}  # once a worker, and again for the one killed
     assert sorted(Path("ray.jsonl").read_text().splitlines()) == sorted(Path("local.jsonl").read_text().splitlines())
     assert len(list(album.glob("*.txt"))) == 23
+
+
+@pytest.mark.parametrize(("version", "cause"), [(__version__, "the key is refused"), ("0.0.1", "machine has 0.0.1")])
+def test_a_workers_set_up_fault_comes_back_as_a_value(monkeypatch, version, cause):
+    def make_work():
+        raise CutlineError("the key is refused")
+
+    monkeypatch.setenv("CUTLINE_THREADS", "1")  # so that the worker's setting is taken back
+    answer = Worker(make_work, ".", 1, version)(pyarrow.table({"job": [pickle.dumps("job")]}))
+    (error,) = map(pickle.loads, answer["result"].to_pylist())
+    assert isinstance(error, CutlineError)
+    assert str(error).endswith(cause)
 
 
 def test_a_dead_address_is_reported_at_once():

@@ -1,7 +1,8 @@
-"""A captioner without a model, and the library's part of `cutline caption` around it."""
+"""A captioner without a model, and a short way to run a batch with it."""
 
 import os
 import time
+from collections import deque
 from pathlib import Path
 
 from PIL import Image
@@ -18,8 +19,9 @@ class Trivial:
 
     concurrency = 1
 
-    def __init__(self, log=None, pause=0.0):
-        self.seen, self.log, self.pause = [], log, pause
+    def __init__(self, log=None, pause=0.0, remembers=True):
+        self.seen = [] if remembers else deque(maxlen=0)
+        self.log, self.pause = log, pause
         self.note("loaded")
 
     def note(self, event):

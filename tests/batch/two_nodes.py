@@ -13,7 +13,6 @@ from pathlib import Path
 
 from cutline.batch.cluster import Cluster
 from cutline.batch.local import LocalWorkers
-from cutline.errors import CutlineError
 from tests.batch.trivial import Trivial, run
 
 HEAD = "127.0.0.2:6379"
@@ -33,8 +32,6 @@ class NotesItsNode(Trivial):
         self.note(f"node-{ray.get_runtime_context().get_node_id()}")
 
     def run(self, source, options):
-        if "refused" in source:
-            raise CutlineError("the server refuses the key")
         while len(events(self.log, "node-")) < 2:  # or one worker might finish before the other has started
             time.sleep(0.1)
         return super().run(source, options)
@@ -60,10 +57,6 @@ def main():
     workers = partial(Cluster(HEAD).map, partial(LocalWorkers, partial(NotesItsNode, log)))
     run("album", outputs=["ray.jsonl"], workers=workers, write=("txt",))
     seen = {"loads": len(events(log, "loaded")), "nodes": len({node for node, _ in events(log, "node-")})}
-    try:
-        run("refused.jpg", workers=workers)
-    except CutlineError as error:
-        seen["error"] = str(error)
     print(json.dumps(seen))
 
 

@@ -4,12 +4,14 @@ import logging
 import os
 import pickle
 import socket
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar, cast
 from urllib.parse import urlsplit
 
 from cutline import __version__
@@ -42,7 +44,7 @@ class Cluster:
         waiting = iter(jobs)
         if (first := next(waiting, None)) is None:
             return
-        with self._connected() as ray:
+        with redirect_stdout(cast(TextIO, _ResultsOnly())), self._connected() as ray:
             rows = [{"job": pickle.dumps(job)} for job in chain([first], waiting)]
             count, resources = self._workers(ray.nodes())
             count = min(count, len(rows))
@@ -103,6 +105,16 @@ class Cluster:
             socket.create_connection((head.hostname, head.port), timeout=10).close()
         except (OSError, ValueError) as error:
             raise CutlineError(f"cannot join the Ray cluster at {self.address}: {describe(error)}") from error
+
+
+class _ResultsOnly:
+    """Standard output for this thread alone. Ray's threads print there when a worker dies, which would spoil --json."""
+
+    def __init__(self) -> None:
+        self._stdout, self._owner = sys.stdout, threading.current_thread()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stdout if threading.current_thread() is self._owner else sys.stderr, name)
 
 
 class Worker:
