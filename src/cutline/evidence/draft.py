@@ -27,10 +27,13 @@ TASKS: dict[Style, str] = {
     "alt": "Write alt text for this picture in one sentence, for someone who cannot see it.",
     "long": "Describe this picture in one paragraph, for someone who cannot see it.",
 }
-FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
+FIRST_WORDS = ("A", "An", "The", "Two", "Three", "Four", "Several", "People")
+FILLER_OPENINGS = ("A picture", "A photo", "An image", "The image", "The picture", "The photo")
 
 DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
 ONE_SENTENCE_WORDS = 40
+SENTENCE_AIM = 24  # words
+ALT_AIM = 125  # characters
 
 LOOPED = "the model repeated itself, and the repeats were removed"
 CUT = "the model's reply was cut short; raise --words for more"
@@ -48,6 +51,8 @@ class Brief:
 
     prompt: str
     limit: Limit
+    aim: Limit
+    """Within `limit`: no sign is added to a sentence past this."""
     one_sentence: bool
     omit: tuple[str, ...] = ()
     steered: bool = False
@@ -58,6 +63,7 @@ def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) 
     default = DEFAULT_LIMITS[style]
     limit = Limit(options.words or default.words, default.characters)
     one_sentence = style == "alt" or (style == "caption" and limit.words <= ONE_SENTENCE_WORDS)
+    aim = Limit(options.words or SENTENCE_AIM, ALT_AIM if style == "alt" else limit.characters)
     if capable:
         words = min(limit.words, 20) if one_sentence else limit.words
         parts = [CAPABLE_PROMPT.format(task=TASKS[style if one_sentence else "long"], words=words)]
@@ -68,7 +74,7 @@ def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) 
     else:
         parts = [LONG_PROMPT if not one_sentence else READING_PROMPT if has_text else SCENE_PROMPT]
     prompt = "\n".join([*parts, options.prompt] if options.prompt else parts)
-    return Brief(prompt, limit, one_sentence, options.omit, steered=capable or bool(options.prompt))
+    return Brief(prompt, limit, aim, one_sentence, options.omit, steered=capable or bool(options.prompt))
 
 
 def write_draft(view: View, brief: Brief) -> Draft:
@@ -96,10 +102,10 @@ def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
     if opening:  # it holds the anchor's words, and any further quotation would be a guess
         banned += ['"', "'", "says", "reads"]
     rules: list[LogitFilter] = [NoRepeats(4 if brief.one_sentence else 6)]
-    rules.append(Never(tuple(tuple(view.encode(f" {form}")) for form in banned)))
     if brief.one_sentence and not brief.steered:
+        banned += FILLER_OPENINGS
         rules.append(StartWith(tuple(view.encode(f" {word}")[0] for word in FIRST_WORDS)))
-    return tuple(rules)
+    return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules)
 
 
 def _finish(reply: Reply, brief: Brief, *, stopped: bool) -> Draft:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.language.casing import readable
+from cutline.language.claims import claimed_words
 from cutline.language.words import WORD, fold
 
 Thing = TypeVar("Thing")
@@ -30,12 +32,23 @@ def tidy_lines(lines: Sequence[ReadLine]) -> tuple[ReadLine, ...]:
     return tuple(line for line in tidied if len(fold(line.text)) > 1 or _is_one_large_sign(line))
 
 
+def phrase(words: Sequence[ReadWord]) -> str:
+    """The words as a caption quotes them."""
+    return readable(" ".join(word.text for word in words)).strip("& ").removesuffix(".")
+
+
 def mentions(text: str, lines: Sequence[ReadLine]) -> list[Mention[ReadWord]]:
     """Where `text` repeats words of the picture. Of two equal words, it is taken to mean the larger."""
     largest_first = sorted(lines, key=lambda line: -line.height)
     return find_runs(
         text, [[(part, word) for word in line.words for part in WORD.findall(word.text)] for line in largest_first]
     )
+
+
+def naming_mentions(text: str, lines: Sequence[ReadLine]) -> list[Mention[ReadWord]]:
+    """The mentions that quote or name, without those of a plain word that a sign happens to have too."""
+    claimed = claimed_words(text)
+    return [found for found in mentions(text, lines) if any(found.start <= start < found.end for start, _ in claimed)]
 
 
 def find_runs(text: str, rows: Sequence[Sequence[tuple[str, Thing]]]) -> list[Mention[Thing]]:

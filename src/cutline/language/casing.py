@@ -2,23 +2,36 @@
 
 import re
 
-from cutline.language.lexicon import is_acronym, is_known
+from cutline.language.lexicon import is_acronym, is_known, is_plain_word
 from cutline.language.words import WORD
 
 SMALL_WORDS = frozenset({"a", "an", "and", "at", "by", "for", "in", "of", "on", "or", "the", "to"})
+INITIALS = frozenset({"am", "la", "ok", "tv", "us"})
 
 
 def readable(phrase: str) -> str:
-    """ "BANK OF THE USA" becomes "Bank of the USA". Screen readers may spell out a word that is all capitals."""
+    """Turn "BANK OF THE USA" into "Bank of the USA": screen readers may spell out a word in capitals."""
     return WORD.sub(lambda word: _readable_word(word[0], first=word.start() == 0), phrase)
+
+
+def in_case_of(model: str, word: str) -> str:
+    """`word` in capitals, in lower case or capitalised, as `model` is."""
+    word = word.rstrip(".!?")
+    if model.isupper():
+        return word.upper()
+    return word.lower() if model.islower() else readable(word[:1].upper() + word[1:])
 
 
 def _readable_word(word: str, *, first: bool) -> str:
     letters = re.sub(r"['’][sS]$", "", word)
     is_shouted = sum(map(str.isupper, letters)) > max(len(letters) / 2, 1)
-    if not is_shouted or not letters.isalpha() or is_acronym(word):
+    if word.islower() and is_known(word) and not is_plain_word(word):
+        return word.capitalize()
+    if not is_shouted or not letters.isalpha() or (is_acronym(word) and len(letters) > 2):
         return word
     if word.lower() in SMALL_WORDS and not first:
         return word.lower()
-    can_be_said = re.search("[aeiouy]", letters, re.I) and (len(letters) > 3 or (is_known(word) and len(letters) > 2))
-    return word.capitalize() if can_be_said or word.lower() in SMALL_WORDS | {"no", "go", "we", "my", "up"} else word
+    can_be_said = len(letters) > 3 and re.search("[aeiouy]", letters, re.I)
+    if can_be_said or (is_known(word) and letters.lower() not in INITIALS):
+        return re.sub(r"^Mc[a-z]", lambda start: start[0][:2] + start[0][2].upper(), word.capitalize())
+    return word

@@ -18,8 +18,8 @@ INTRODUCER = (
 )
 """Words after which a caption spells out what is written."""
 _UNQUOTED = re.compile(
-    r"\b(?:says|saying|(?:that|which) (?:reads?|say)|the words?)[:,]? (?![\"“'‘]|(?:is|are)\b)"
-    r"(\w[^.,;\"]*?)(?= (?:on|in|is|are|at|above|written|hangs|and an?|with)\b|[.,;]|$)"
+    r"\b(?:says|saying|(?:that|which) (?:reads?|say)|the words?|the name(?! of))[:,]? (?![\"“'‘]|(?:is|are)\b)"
+    r"(\w[^.,;\"]*?)(?= (?:on|in|is|are|at|above|written|hangs|displayed|and an?|with)\b|[,;]|\.(?:\s|$)|$)"
 )
 
 
@@ -37,6 +37,25 @@ def claimed_words(text: str) -> list[Span]:
             if any(left <= word.start() < right for left, right in quoted) or _is_name_or_number(words, index):
                 claimed.append(word.span())
     return claimed
+
+
+def names(text: str) -> list[Span]:
+    """Each quotation, and each run of claimed words outside one."""
+    quoted = quoted_spans(text)
+    runs: list[Span] = []
+    for start, end in claimed_words(text):
+        if any(left <= start < right for left, right in quoted):
+            continue
+        if runs and text[runs[-1][1] : start] in (" ", "-", " & ", "' "):
+            runs[-1] = (runs[-1][0], end)
+        else:
+            runs.append((start, end))
+    return sorted(quoted + runs)
+
+
+def with_quotation_marks(text: str) -> str:
+    """Put quotation marks round a name that a sign "says" without them."""
+    return _UNQUOTED.sub(lambda m: m[0] if m[1].islower() else f'{m[0].removesuffix(m[1])}"{m[1]}"', text)
 
 
 def _is_name_or_number(words: list[re.Match[str]], index: int) -> bool:

@@ -4,8 +4,13 @@ import gzip
 from collections import defaultdict
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 
 from cutline.language.words import fold
+
+SHORT_WORDS = frozenset(
+    "a am an as at av be by co de do dr el go he hi i if in is it la le me mr my no of ok on or rd so st to tv up us we".split()
+)
 
 
 def is_plain_word(word: str) -> bool:
@@ -14,13 +19,20 @@ def is_plain_word(word: str) -> bool:
 
 
 def is_known(word: str) -> bool:
-    """Whether this is a word, or a name that the list has."""
-    return bool(_entries_for(word))
+    """Whether this is a word, or a name that the list has. Nearly any two letters are listed, so few of those count."""
+    return bool(_entries_for(word)) if len(fold(word)) > 2 else fold(word) in SHORT_WORDS
 
 
 def is_acronym(word: str) -> bool:
     entries = _entries_for(word)
     return any(entry.isupper() for entry in entries) and not any(entry.islower() for entry in entries)
+
+
+def is_piece_of_a_word(letters: str, *, beginning: bool) -> bool:
+    """Whether a listed word begins, or else ends, with these letters and has a few more."""
+    piece = fold(letters)
+    fits = str.startswith if beginning else str.endswith
+    return any(fits(entry, piece) for length in range(1, 6) for entry in _by_length().get(len(piece) + length, ()))
 
 
 def one_letter_away(word: str) -> list[str]:
@@ -38,6 +50,11 @@ def one_letter_away(word: str) -> list[str]:
 def _entries_for(word: str) -> list[str]:
     stem = word[:-2] if word.lower().endswith(("'s", "’s")) else word
     return _entries().get(fold(stem), [])
+
+
+@cache
+def _by_length() -> dict[int, list[str]]:
+    return {length: list(words) for length, words in groupby(sorted(_entries(), key=len), len)}
 
 
 @cache

@@ -15,10 +15,15 @@ _FILLERS = (
     rf"^(?:here )?in (?:this|the) (?:given )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
     rf"^(?:this|the) (?:given )?{_PICTURE} (?:also )?{_SHOWS} ",
     r"^(?:this is (?=an? )|(?:here )?(?:we|I|you) can (?:also )?see )",
-    rf"^(?:an? |the )?{_PICTURE} (?:of|showing|shows) ",
+    rf"^(?:an? |the )?{_PICTURE} (?:of(?!.* shows )|showing|shows) ",
     r"^(?:caption|alt text|description): ",
     rf",? in (?:this|the) {_PICTURE}(?=[.,]|$| is | are )",
-    r" (?:is|are) (?:shown|pictured|depicted)(?: here)?(?=\.?$| with )",
+    r" (?:is|are) (?:shown|pictured|depicted)(?: here)?(?=\.?$| (?:with|on|in|at) )",
+    r"(?<=\") (?:is|are) (?:visible|displayed)(?=\.?$)",
+    # A guess, or a remark on what something suggests, is not something that a person can check.
+    r", (?:(?:which|who) (?:could|might|may|(?:is|are) likely|appears?|suggests?)|likely|possibly|perhaps|probably)"
+    r" [^,.\"]*(?:,(?= (?:is|are|in|on|stands?|sits?) )|[^.\"]*(?=\.?$))",
+    r", (?:indicating|suggesting|adding|creating|giving) [^.\"]*(?=\.?$)",
 )
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
 _LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}", re.I)
@@ -43,4 +48,4 @@ def without_loops(text: str) -> str:
 def _without_filler(sentence: str) -> str:
     for filler in _FILLERS:
         sentence = re.sub(filler, "", sentence, flags=re.I)
-    return sentence
+    return re.sub(r"\b([Aa]) (?=[aei][a-z]|o(?!n[ce])[a-z])(?!eu|and |in |is |or |on |of |at |are )", r"\1n ", sentence)

@@ -1,6 +1,6 @@
 """From the paths that a user names to the photos that they stand for."""
 # Paths stay strings here: that keeps them as the user spelt them, and walks several times faster.
-# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH120, PTH122, PTH207, SIM905
+# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH120, PTH122, PTH207
 
 import glob
 import os

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cutline.encoders.reading import ReadLine, ReadWord
-from cutline.evidence.text import mentions
-from cutline.language.claims import claimed_words
+from cutline.evidence.text import mentions, naming_mentions, phrase
 from cutline.language.words import FUNCTION_WORDS, fold, similarity
 from cutline.selection.graphs import grow
-from cutline.selection.noise import familiarity, is_scrap, is_watermark, without_near_duplicates
+from cutline.selection.noise import familiarity, is_garbled, is_scrap, is_telling, is_watermark, without_near_duplicates
 
 AGREEMENT_BONUS = 1.0
 MIN_SCORE = 0.01
@@ -28,21 +27,37 @@ class Anchor:
         return [word for line in self.graph for word in line.words]
 
     @property
+    def phrase(self) -> str:
+        return phrase(self.words)
+
+    def is_in(self, text: str) -> bool:
+        """Whether `text` names a telling word of the sign, or has all of them as plain words ("a stop sign")."""
+        telling = {word for word in self.words if fold(word.text) not in FUNCTION_WORDS} or set(self.words)
+        said = {word for mention in mentions(text, self.graph) for word in mention.words}
+        return telling <= said or not telling.isdisjoint(named_words(text, self.graph))
+
+    @property
     def word(self) -> str:
         """The word that stands for the anchor in a record."""
         return next((w.text for w in self.line.words if fold(w.text) not in FUNCTION_WORDS), self.line.words[0].text)
 
 
-def propose_anchors(lines: Sequence[ReadLine], draft: str = "") -> list[Anchor]:
-    """Best first. No line is in two graphs."""
-    scores = {line: _score(line, draft) for line in lines if not is_watermark(line) and not is_scrap(line)}
+def propose_anchors(lines: Sequence[ReadLine], draft: str = "", *, garbled: bool = False) -> list[Anchor]:
+    """Best first. No line is in two graphs. `garbled` lets in the lines that look misread, to be read again."""
+    named = named_words(draft, lines)
+    scores = {
+        line: _score(line) * (1 + AGREEMENT_BONUS * agreed)
+        for line in lines
+        if (agreed := not named.isdisjoint(line.words)) or not (is_scrap(line) or (not garbled and is_garbled(line)))
+        if not is_watermark(line)
+    }
     left = without_near_duplicates(sorted(scores, key=lambda line: -scores[line]))
     anchors = []
     while left:
         line, *others = left
         graph = grow(line, others, draft)
         left = [other for other in others if other not in graph]
-        if scores[line] >= MIN_SCORE and any(fold(member.text) not in FUNCTION_WORDS for member in graph):
+        if scores[line] >= MIN_SCORE and (is_telling(graph) or not named.isdisjoint(line.words)):
             anchors.append(Anchor(line, graph, scores[line]))
     return anchors
 
@@ -59,10 +74,15 @@ def focus_on(wanted: str, lines: Sequence[ReadLine]) -> Anchor | None:
     if line is None or not fold(wanted) or likeness(line) < FOCUS_SIMILARITY:
         return None
     others = [other for other in without_near_duplicates([line, *lines]) if other != line and not is_scrap(other)]
-    return Anchor(line, grow(line, others, wanted), _score(line, ""))
+    return Anchor(line, grow(line, others, wanted), _score(line))
 
 
-def _score(line: ReadLine, draft: str) -> float:
+def named_words(text: str, lines: Sequence[ReadLine]) -> set[ReadWord]:
+    """The words of the lines that `text` quotes or uses as names."""
+    return {word for mention in naming_mentions(text, lines) for word in mention.words}
+
+
+def _score(line: ReadLine) -> float:
     """About the height of the print, for a clear word or two in the middle of the photo."""
     left, top, right, bottom = line.box
     size = line.height * (min(len(fold(line.text)), 12) / 8) ** 0.5
@@ -70,6 +90,4 @@ def _score(line: ReadLine, draft: str) -> float:
     confidence = line.confidence**3 * (0.7 + 0.3 * familiarity(line))
     if min(left, 1 - right) < 0.005 or not any(map(str.isalpha, line.text)):  # cut off by the frame, or a bare number
         confidence /= 2
-    claimed = {start for start, _ in claimed_words(draft)}
-    agreement = any(mention.start in claimed for mention in mentions(draft, [line]))
-    return float(size * position * confidence * (1 + AGREEMENT_BONUS * agreement))
+    return float(size * position * confidence)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from cutline.encoders.reading import ReadLine
 from cutline.evidence.text import mentions
-from cutline.language.words import count_words
+from cutline.language.words import count_words, fold
 
 LINKED = 0.5
 MEANING_BONUS = 0.4
@@ -44,6 +44,8 @@ def in_reading_order(lines: Sequence[ReadLine]) -> tuple[ReadLine, ...]:
 def _nearness(first: ReadLine, second: ReadLine) -> float:
     """exp(-distance), with the gap between the boxes measured in print heights."""
     across, down = -_overlap(first, second, axis=0), -_overlap(first, second, axis=1)
+    if _is_latin(first) != _is_latin(second):  # one is most likely the other's translation
+        return 0
     if _side_by_side(first, second):
         gap = across
     elif -across > 0.5 * min(line.box[2] - line.box[0] for line in (first, second)):
@@ -56,6 +58,10 @@ def _nearness(first: ReadLine, second: ReadLine) -> float:
 def _alike(line: ReadLine, anchor: ReadLine) -> float:
     """Small print under a name is not part of the name."""
     return min(2.2 * line.height / anchor.height, 1) ** 2
+
+
+def _is_latin(line: ReadLine) -> bool:
+    return fold(line.text).isascii()
 
 
 def _side_by_side(first: ReadLine, second: ReadLine) -> bool:

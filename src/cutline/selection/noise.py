@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 
 from cutline.encoders.reading import ReadLine
-from cutline.language.lexicon import is_known
+from cutline.language.lexicon import is_known, is_piece_of_a_word
 from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
 
 MIN_CONFIDENCE = 0.8
+SURE_OF_UNKNOWN = 0.96
 NEAR_DUPLICATE = 0.75
-MARGIN, SMALL_PRINT = 0.08, 0.05
+MARGIN = 0.08
+SMALL_PRINT, LARGE_PRINT = 0.05, 0.1
 
 _CREDIT = re.compile(
     r"©|\(c\)|copyright|rights reserved|photo(?:graph(?:y|ed)?)? ?(?:by|:)|stock ?photo|watermark|shot on"
@@ -17,7 +19,7 @@ _CREDIT = re.compile(
     re.I,
 )
 _STAMP = re.compile(r"www\.|\.(?:com|net|org)\b|^@|photography|\d{1,4}[/.:-] ?\d\d?[/.:-] ?\d{1,4}", re.I)
-_CONTACT = re.compile(r"\d{3}[ .-]?\d{3,4}|www\.|https?:")
+_CONTACT = re.compile(r"\d{3}[ .-]?\d{3,4}|\d-\d{4}|www\.|https?:")
 
 
 def is_watermark(line: ReadLine) -> bool:
@@ -37,6 +39,28 @@ def is_scrap(line: ReadLine) -> bool:
         return True
     is_clear = line.confidence > 0.95 and (line.height > SMALL_PRINT or letters in FUNCTION_WORDS)
     return len(letters) < 3 and not is_clear
+
+
+def is_garbled(line: ReadLine) -> bool:
+    """Whether a word looks misread or broken off. Such a line needs the model's agreement to be quoted."""
+    words = [(part, word) for word in line.words for part in WORD.findall(word.text)]
+    for place, (part, word) in enumerate(words):
+        if is_known(part) or not any(map(str.isalpha, part)):
+            continue
+        is_broken_off = fold(part).isascii() and (
+            (place == 0 and is_piece_of_a_word(part, beginning=False))
+            or (place == len(words) - 1 and is_piece_of_a_word(part, beginning=True))
+        )
+        if word.confidence < SURE_OF_UNKNOWN or (is_broken_off and line.height < LARGE_PRINT):
+            return True
+    return False
+
+
+def is_telling(lines: Sequence[ReadLine]) -> bool:
+    """Whether a sign says enough to be worth quoting on its own: a word of four letters, or anything in large print."""
+    words = {fold(word.text) for line in lines for word in line.words} - FUNCTION_WORDS
+    is_large = any(line.height >= LARGE_PRINT for line in lines)
+    return any(is_large or sum(map(str.isalpha, word)) >= (4 if word.isascii() else 2) for word in words)
 
 
 def familiarity(line: ReadLine) -> float:

@@ -12,9 +12,11 @@ from cutline.options import Options
 from cutline.record import Box, Evidence, Source
 
 
-def find_evidence(text: str, lines: Sequence[ReadLine], options: Options) -> tuple[Evidence, ...]:
+def find_evidence(
+    text: str, lines: Sequence[ReadLine], options: Options, *, all_quoted: bool = False
+) -> tuple[Evidence, ...]:
     """In the order of the text, and never overlapping. The picture's own text comes before what the user said."""
-    claimed = claimed_words(text)
+    claimed = [word.span() for word in WORD.finditer(text)] if all_quoted else claimed_words(text)
     found: list[Evidence] = []
     for candidate in (
         *(Evidence(m.start, m.end, "text", _enclosing([word.box for word in m.words])) for m in mentions(text, lines)),
