@@ -4,6 +4,7 @@ import pytest
 
 from cutline.datasets import Entry, read_dataset
 from cutline.errors import CutlineError
+from cutline.outputs.exports import export
 from cutline.record import ArticleMatch, Caption, Record, TextLine
 
 DOG, CAFE = ("A dog.", 'A "good" dog, ||| running'), ("Café 東京",)
@@ -81,6 +82,14 @@ def test_a_record_s_latest_line_counts_with_its_text_its_articles_and_one_style(
     )
     dataset = read(tmp_path, Record(image="a.jpg", error="timed out").to_json() + "\n" + done.to_json())
     assert dataset.entries == (Entry("a.jpg", ("One\u2028line", "Two"), text=("EXIT",), articles=("x",)),)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.json", "metadata.jsonl"])
+def test_each_of_our_exports_reads_back(tmp_path, name):
+    image = str(tmp_path / "42.jpg")
+    export([Record(image=image, captions=(Caption(DOG[1]), Caption("Alt.", style="alt")))], tmp_path / name)
+    (entry,) = read_dataset(tmp_path / name).entries
+    assert (tmp_path / entry.image, entry.captions) == (tmp_path / "42.jpg", DOG[1:])
 
 
 def test_a_karpathy_split_keeps_its_folders_ids_and_splits(tmp_path):

@@ -9,33 +9,37 @@ from cutline.datasets.fields import CAPTION, FILE, ID, FieldError, Row, captions
 from cutline.datasets.json_text import JsonText
 from cutline.record import SCHEMA
 
-Members = Iterable[tuple[str, int, Any]]
-"""Keys, positions in the text, and values."""
+MOST_FIELDS = 100  # an object with more keys is a map of images, not one row
+
+Place = tuple[int, *tuple[str | int, ...]]
+"""A position in the text, and the keys and indexes that lead on from there."""
+Rows = Iterable[tuple[Place, Any]]
 
 
 def read_json(text: str, name: str) -> Dataset:
     source = JsonText(text, name)
-    documents = [("", position, document) for position, document in source.documents()]
-    _, start, first = documents[0]
+    documents = [((position,), document) for position, document in source.documents()]
+    (start,), first = documents[0]
     if len(documents) > 1 or _is_row(first):
         return _read_rows(source, name, documents, first)
     if isinstance(first, list):
-        return _read_rows(source, name, source.members(start), next(iter(first), None))
+        return _read_rows(source, name, _listed(first, (start,)), next(iter(first), None))
 
-    def under(key: str) -> Members:
-        return source.members(next(at for found, at, value in source.members(start) if found == key))
+    def under(key: str) -> Rows:
+        return _listed(first[key], (start, key))
 
     if isinstance(first.get("annotations"), list):
-        captions = merged(_each(source, under("annotations"), _row))
+        captions = merged(_each(source, under("annotations"), entry_of))
         images = _each(source, under("images"), _coco_image) if isinstance(first.get("images"), list) else ()
         return Dataset(name, "COCO annotations", _with_file_names(captions, images))
     if _holds_rows(first.get("images")):
         return Dataset(name, "Karpathy split", merged(_each(source, under("images"), _karpathy_image)))
     if _holds_rows(first.get("data")):
-        rows = _each(source, under("data"), _row)
+        rows = _each(source, under("data"), entry_of)
         # TextCaps has a row for each caption, and each of them lists all five.
         return Dataset(name, "TextCaps", latest(rows) if "reference_strs" in first["data"][0] else merged(rows))
-    return Dataset(name, "map", merged(_each(source, source.members(start), mapped_entry)))
+    items = (((position,), (image, value)) for image, position, value in source.members(start))
+    return Dataset(name, "map", merged(_each(source, items, lambda item: mapped_entry(*item))))
 
 
 def mapped_entry(image: object, value: object) -> Entry:
@@ -59,26 +63,26 @@ def record_entry(record: Any) -> Entry:
     return replace(entry, text=captions_of(record["text"]) if isinstance(record.get("text"), list) else None)
 
 
-def _read_rows(source: JsonText, name: str, rows: Members, first: object) -> Dataset:
+def _read_rows(source: JsonText, name: str, rows: Rows, first: object) -> Dataset:
     if isinstance(first, dict) and "captions" in first and ("schema" in first or "error" in first):
         # A run that tries a photo again appends its new record.
-        return Dataset(name, "records", latest(_each(source, rows, lambda _, record: record_entry(record))))
-    return Dataset(name, "results", merged(_each(source, rows, _row)))
+        return Dataset(name, "records", latest(_each(source, rows, record_entry)))
+    return Dataset(name, "results", merged(_each(source, rows, entry_of)))
 
 
-def _each(source: JsonText, members: Members, read: Callable[[str, Any], Entry]) -> Iterator[Entry]:
-    for key, position, value in members:
+def _each(source: JsonText, rows: Rows, read: Callable[[Any], Entry]) -> Iterator[Entry]:
+    for place, row in rows:
         try:
-            yield read(key, value)
+            yield read(row)
         except FieldError as error:
-            raise source.error(position, str(error)) from error
+            raise source.error(source.position(*place), str(error)) from error
 
 
-def _row(_: str, fields: object) -> Entry:
-    return entry_of(fields)
+def _listed(values: list[Any], place: Place) -> Rows:
+    return (((*place, index), value) for index, value in enumerate(values))
 
 
-def _coco_image(_: str, fields: object) -> Entry:
+def _coco_image(fields: object) -> Entry:
     row = Row(fields)
     image_id = identifier(row.first(("id", *ID)))
     if image_id is None:
@@ -94,14 +98,16 @@ def _with_file_names(captions: Iterable[Entry], images: Iterable[Entry]) -> tupl
     return merged(by_id.values())
 
 
-def _karpathy_image(_: str, fields: object) -> Entry:
+def _karpathy_image(fields: object) -> Entry:
     entry, row = entry_of(fields), Row(fields)
     folder = identifier(row.first(("filepath",)))
     return replace(entry, image=f"{folder}/{entry.image}") if folder and folder != entry.image else entry
 
 
 def _is_row(document: object) -> bool:
-    return isinstance(document, dict) and Row(document).has(FILE + ID) and Row(document).has((*CAPTION, "articles"))
+    if not isinstance(document, dict) or len(document) > MOST_FIELDS:
+        return False
+    return Row(document).has(FILE + ID) and Row(document).has((*CAPTION, "articles"))
 
 
 def _holds_rows(value: object) -> bool:

@@ -47,6 +47,12 @@ class JsonText:
             yield key, position, value
             position = self._skip(_SEPARATOR, end)
 
+    def position(self, start: int, *steps: str | int) -> int:
+        """Where keys and indexes lead from the value at `start`. It parses again, so it is for errors only."""
+        for step in steps:
+            start = next(at for index, (key, at, _) in enumerate(self.members(start)) if step in (index, key))
+        return start
+
     def error(self, position: int, cause: str) -> CutlineError:
         return CutlineError(f"{self._name}, line {self._line(position)}: {cause}")
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import get_args
 
 from cutline.datasets.dataset import Dataset, Entry, merged
 from cutline.datasets.fields import CAPTION, FILE, ID, WEAK_ID, FieldError, entry_of
 from cutline.errors import CutlineError
 from cutline.photos.find import is_photo
+from cutline.record import Style
 from cutline.tables import parse_table
 
 _TOKEN_LINE = re.compile(r"(?P<image>[^\t]+?)(?:(?P<number>#\d+)(?:\t| |$)|\t)(?P<caption>.*)")
@@ -44,8 +46,13 @@ def _token_lines(text: str, name: str) -> Iterator[Entry]:
 
 
 def _table_rows(text: str, name: str) -> Iterator[Entry]:
+    first_styles: dict[str, str] = {}
     for row in parse_table(text, name, _COLUMNS, rename=False):
         try:
-            yield entry_of(row.cells)
+            entry = entry_of(row.cells)
         except FieldError as error:
             raise CutlineError(f"{name}, line {row.line}: {error}") from error
+        # In our own CSV, as in records, an alt text and a long description are no alternatives to each other.
+        style = row.cells.get("style", "")
+        if first_styles.setdefault(entry.image, style) == style or style not in get_args(Style):
+            yield entry
