@@ -1,0 +1,86 @@
+"""Keywords: the concepts that SigLIP sees in a photo, each with the chance that a person would mention it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from PIL.Image import Image
+from rich.console import Console
+from rich.progress import track
+
+from cutline.encoders.siglip import Siglip
+from cutline.record import Concept
+from cutline.runtime.cache import cached
+from cutline.runtime.checkpoint import Floats
+
+PROMPT = "a photo of {}."
+BROAD = (
+    *("man", "woman", "boy", "girl", "child", "people", "player"),
+    *("tree", "grass", "mountain", "field", "beach", "water", "snow", "sky"),
+    *("city", "street", "road", "building", "wall", "window", "sign", "table", "plate", "food"),
+)
+"""People and settings. SigLIP favours a photo's subject, and so rates these lower than people do.
+
+They are also the background: how well a photo matches them on average is how well it matches any text at all.
+"""
+WEIGHTS = (73.1, -45.4, 3.2, -6.6)
+"""A logistic model over `features`, fitted by benchmarks/keywords.py."""
+MIN_SCORE = 0.2
+MAX_CONCEPTS = 10
+
+
+class ConceptFinder:
+    def __init__(self, siglip: Siglip | None = None) -> None:
+        self._siglip = siglip or Siglip()
+        self._text_vectors = lru_cache(maxsize=8)(self._stored_text_vectors)
+
+    def find(self, photo: Image, vocabulary: Sequence[str] = ()) -> tuple[Concept, ...]:
+        """The likeliest concepts, best first, from `vocabulary` or else the general one."""
+        names = distinct(vocabulary) or general_vocabulary()
+        scores = calibrated(self.features(self._siglip.see(photo)[0], names))
+        best = np.argsort(-scores, kind="stable")[:MAX_CONCEPTS]
+        return tuple(Concept(names[at], round(float(scores[at]), 3)) for at in best if scores[at] >= MIN_SCORE)
+
+    def features(self, photo_vector: Floats, names: tuple[str, ...]) -> Floats:
+        """(names, 4): the cosine, the background's mean cosine, whether the name is broad, and 1.
+
+        None depends on the other names, so a word scores the same in any list.
+        """
+        cosines = self._text_vectors(names) @ photo_vector
+        background = (self._text_vectors(BROAD) @ photo_vector).mean()
+        broad = [name.casefold() in BROAD for name in names]
+        return np.stack(np.broadcast_arrays(cosines, background, broad, 1), axis=1).astype(np.float32)
+
+    def _stored_text_vectors(self, names: tuple[str, ...]) -> Floats:
+        prompts = [PROMPT.format(name.lower()) for name in names]  # SigLIP was trained on lower case
+
+        def embed(folder: Path) -> None:
+            console = Console(stderr=True)
+            label = "Reading the keywords (first use only)"
+            steps = track(prompts, label, console=console, transient=True, disable=not console.is_terminal)
+            np.save(folder / "vectors.npy", np.concatenate([self._siglip.embed_texts([text]) for text in steps]))
+
+        vectors: Floats = np.load(cached("keywords", (self._siglip.name, *prompts), embed) / "vectors.npy")
+        return vectors
+
+
+def calibrated(features: Floats, weights: Sequence[float] = WEIGHTS) -> Floats:
+    scores: Floats = 1 / (1 + np.exp(-features @ np.array(weights, np.float32)))
+    return scores
+
+
+@cache
+def general_vocabulary() -> tuple[str, ...]:
+    listed = files(__package__).joinpath("concepts.txt").read_text("utf-8")
+    return distinct(re.findall(r"^[^#\n].*", listed, re.MULTILINE))
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """The names without blanks or repeats, each in the first spelling that it has."""
+    first: dict[str, str] = {}
+    for name in filter(None, (" ".join(name.split()) for name in names)):
+        first.setdefault(name.casefold(), name)
+    return tuple(first.values())
