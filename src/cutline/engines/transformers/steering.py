@@ -43,7 +43,8 @@ class Row:
             self.finished = True
         else:
             self.tokens.append(token)
-            self.finished = self.request.stop is not None and self.request.stop(self.text(vocabulary))
+            stop, text = self.request.stop, self.text(vocabulary)
+            self.finished = bool(stop and text and stop(text))  # there is no text while the model greets or reasons
         return token
 
     def text(self, vocabulary: Vocabulary) -> str:
