@@ -12,12 +12,15 @@ from cutline.encoders.reading import Reader, ReadLine
 from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.protocol import Engine
 from cutline.errors import PhotoError
+from cutline.evidence.concepts import ConceptFinder
 from cutline.evidence.text import tidy_lines
 from cutline.evidence.wordmark import is_wordmark
 from cutline.options import Options
 from cutline.photos.decode import decode
-from cutline.record import Caption, Record, TextLine
+from cutline.record import Caption, Concept, Record, TextLine
 from cutline.writing.captions import Writer
+from cutline.writing.omit import omitted_spans
+from cutline.writing.translate import needs_translating, translate
 
 Loaded = TypeVar("Loaded")
 
@@ -45,6 +48,7 @@ class Captioner:
 
         self._engine = _Lazy(load_engine)
         self._reader = _Lazy(lambda: reader or _load_ocr())
+        self._concepts = _Lazy(ConceptFinder)
 
     @property
     def concurrency(self) -> int:
@@ -64,10 +68,17 @@ class Captioner:
         except PhotoError as error:
             return Record(image=name, error=str(error))
         text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
-        return Record(image=name, captions=tuple(captions), text=text)
+        return Record(image=name, captions=tuple(captions), text=text, concepts=self._keywords(picture, options))
+
+    def _keywords(self, picture: Image, options: Options) -> tuple[Concept, ...]:
+        if not (options.keywords or options.vocabulary):
+            return ()
+        found = self._concepts.get().find(picture, options.vocabulary)
+        return tuple(concept for concept in found if not omitted_spans(concept.name, options.omit))
 
     def _describe(self, picture: Image, options: Options) -> tuple[list[Caption], Sequence[ReadLine]]:
         engine = self._engine.get()
+        translating = needs_translating(options, capable=engine.capable)
         lines: Sequence[ReadLine] = tidy_lines(self._reader.get().read(picture))
         view = engine.look(picture)
         captions: list[Caption] = []
@@ -77,7 +88,7 @@ class Captioner:
                 written, lines = writer.transcribe(lines)
             else:
                 written, lines = writer.write(lines, options.n if style == options.style else 1)
-            captions += written
+            captions += [translate(view, caption, options) for caption in written] if translating else written
         return captions, lines
 
 

@@ -26,6 +26,10 @@ class Options:
     context: str | None = None
     prompt: str | None = None
     omit: tuple[str, ...] = ()
+    language: str | None = None
+    keywords: bool = False
+    vocabulary: tuple[str, ...] = ()
+    """The words that keywords are chosen from, in place of the general ones. It implies `keywords`."""
     tagged: str | None = None
     """The people and the place that the photo's own tags name. It serves as `context` does."""
     article: str | None = None
@@ -45,6 +49,8 @@ class Options:
         object.__setattr__(
             self, "omit", tuple(filter(None, (w.strip() for entry in entries for w in entry.split(","))))
         )
+        if isinstance(self.vocabulary, str):
+            raise CutlineError("vocabulary must be a list of words, not one string")
         if not 1 <= self.n <= MAX_CAPTIONS:
             raise CutlineError(f"n must be from 1 to {MAX_CAPTIONS}, not {self.n}")
         for style in (self.style, *self.also):

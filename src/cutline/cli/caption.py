@@ -16,13 +16,18 @@ def caption(
     call: typer.Context,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, folders, wildcards or a CSV.")],
     n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions, each about other text.")] = 1,
-    style: Annotated[Style, typer.Option(help="One sentence, alt text or a paragraph.")] = "caption",
+    style: Annotated[
+        Literal[Style, "tags"], typer.Option(help="One sentence, alt text, a paragraph, or keywords for files.")
+    ] = "caption",
     also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
     words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,
     focus: Annotated[str | None, typer.Option(metavar="TEXT", help="Write about this text in the picture.")] = None,
     context: Annotated[str | None, typer.Option(metavar="TEXT", help='What you know: "Maria, Lisbon, 2019".')] = None,
     prompt: Annotated[str | None, typer.Option(metavar="TEXT|@FILE", help="An instruction for the model.")] = None,
     omit: Annotated[list[str] | None, typer.Option(metavar="WORDS", help="Words never to write, with commas.")] = None,
+    language: Annotated[str | None, typer.Option(metavar="NAME", help="Such as French. Needs a larger model.")] = None,
+    keywords: Annotated[bool, typer.Option("--keywords", help="Add keywords, each with a score.")] = False,
+    vocabulary: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own list of keywords.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME|FOLDER", help="The model that writes.")] = None,
     server: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible chat server.")] = None,
     engine: Annotated[Literal["onnx", "transformers"] | None, typer.Option(help="What runs a local model.")] = None,
@@ -54,23 +59,27 @@ def caption(
     from cutline.batch.run import Order
     from cutline.captioner import Captioner
     from cutline.cli.captioning import caption_all
+    from cutline.evidence.vocabulary import read_vocabulary
 
     options = Options(
         n=n,
-        style=style,
+        style="caption" if style == "tags" else style,
         also=cast(tuple[Style, ...], tuple(also or ())),  # Options checks them
         words=words,
         focus=focus,
         context=context,
         prompt=read_text(Path(prompt[1:])).strip() if prompt and prompt.startswith("@") else prompt,
         omit=tuple(omit or ()),
+        language=language,
+        keywords=keywords or style == "tags",
+        vocabulary=read_vocabulary(vocabulary) if vocabulary else (),
     )
     order = Order(
         paths=paths,
         options=options,
         model={"model": model, "server": server, "engine": engine},
         outputs=outputs or (),
-        destinations=flags.destinations(call.params),
+        destinations=flags.destinations(call.params | {"keywords": keywords or bool(vocabulary)}),
     )
     make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)
     cluster = Cluster(ray, gpus=device == "cuda") if ray else None
