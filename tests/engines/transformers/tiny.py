@@ -10,10 +10,8 @@ SQUARE = {"height": 32, "width": 32}
 
 
 def template(photo, reply):
-    return (
-        "<s>User:{% for part in messages[0].content %}{{ part.text if part.type == 'text' else '" + photo + "' }}"
-        "{% endfor %}<end_of_utterance>{{ '" + reply + "' }}"
-    )
+    turn = "{% for part in messages[0].content %}{{ part.text if part.type == 'text' else 'PHOTO' }}{% endfor %}"
+    return f"<|im_start|>User:{turn}<end_of_utterance>{{{{ '{reply}' }}}}".replace("PHOTO", photo)
 
 
 def tokenizer(**named):
@@ -21,7 +19,7 @@ def tokenizer(**named):
     backend = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
     backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     backend.decoder = decoders.ByteLevel()
-    marks = {"bos_token": "<s>", "eos_token": "<end_of_utterance>", "pad_token": "<pad>"}
+    marks = {"bos_token": "<|im_start|>", "eos_token": "<end_of_utterance>", "pad_token": "<pad>"}
     return hf.TokenizersBackend(tokenizer_object=backend, **marks, **named)
 
 
@@ -31,7 +29,7 @@ def text_config(words, **more):
 
 
 def idefics3():
-    words = tokenizer(extra_special_tokens=["<global-img>", "<|im_start|>"])
+    words = tokenizer(extra_special_tokens=["<global-img>"])
     images = hf.Idefics3ImageProcessorPil(size={"longest_edge": 64}, max_image_size={"longest_edge": 32})
     chat = template("<image>", "\\nAssistant:")
     processor = hf.Idefics3Processor(images, words, image_seq_len=4, chat_template=chat)
