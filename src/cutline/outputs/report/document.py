@@ -1,0 +1,49 @@
+"""The report: one HTML file that needs nothing else."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
+from pathlib import Path
+
+from markupsafe import Markup
+
+from cutline.files import replacing
+from cutline.outputs.report.doubts import status
+from cutline.outputs.report.preview import FULL_SIDE, preview
+from cutline.outputs.report.view import View
+from cutline.record import Record
+
+MAX_PHOTOS = 5000
+PIXEL_BUDGET = 480 * 480 * 1000
+"""Shared among the previews, so that a long report still opens quickly."""
+SMALLEST_SIDE = 320
+CARDS = "<!-- cards -->"
+
+
+def write_report(
+    path: Path, records: Iterable[Record], locate: Callable[[Record], Path] = lambda record: Path(record.image)
+) -> None:
+    """Show the first `MAX_PHOTOS` records in `path`. `locate` says where a record's photo is."""
+    remaining = iter(records)
+    shown = list(islice(remaining, MAX_PHOTOS))
+    side = preview_side(len(shown))
+    view = View()
+    page = view.page(
+        "report.html",
+        ["theme.css", "card.css", "view.js", "report.js"],
+        name=path.stem,
+        counts=Counter(map(status, shown)),
+        left_out=sum(1 for _ in remaining),
+        cards=Markup(CARDS),
+    )
+    opening, closing = page.split(CARDS)
+    # One card at a time: a thousand previews are never in memory together.
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(opening)
+        for number, record in enumerate(shown):
+            file.write(view.render("card.html", number=number, record=record, preview=preview(locate(record), side)))
+        file.write(closing)
+
+
+def preview_side(photos: int) -> int:
+    return max(SMALLEST_SIDE, min(FULL_SIDE, int((PIXEL_BUDGET / max(photos, 1)) ** 0.5)))

@@ -1,0 +1,98 @@
+"""Captions and articles, cut into the pieces that a page can light up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from cutline.language.sentences import sentence_spans
+from cutline.outputs.report.doubts import current_captions
+from cutline.record import Box, Caption, Evidence, Record, Span, TextLine
+
+NOTES = {
+    "text": "Read in the picture.",
+    "concept": "Recognised in the picture.",
+    "article": "From the article.",
+    "context": "From the context that you gave.",
+    "metadata": "From the photo's own metadata.",
+    "unverified": "Unverified: only the model vouches for this.",
+}
+MAX_QUOTED_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A run of a caption's words with one source, or with none."""
+
+    text: str
+    evidence: Evidence | None = None
+    note: str = ""
+    sentence: Span | None = None
+    """The whole sentences of the article that hold the evidence's span."""
+
+
+@dataclass(frozen=True)
+class Marked:
+    captions: list[list[Mark]]
+    article: list[tuple[int, str]]
+    """The article in pieces, each with its offset, cut wherever a mark's span or sentence starts or ends."""
+
+
+def mark_up(record: Record) -> Marked:
+    article = record.article_text or ""
+    sentences = sentence_spans(article)
+    captions = [
+        [_mark(text, evidence, record, sentences) for text, evidence in _runs(caption)]
+        for caption in current_captions(record)
+    ]
+    spans = [
+        span for marks in captions for mark in marks if mark.evidence for span in (mark.evidence.span, mark.sentence)
+    ]
+    return Marked(captions, [(start, article[start:end]) for start, end in _cut(article, filter(None, spans))])
+
+
+def _cut(text: str, spans: Iterable[Span]) -> list[Span]:
+    edges = {0, len(text), *(edge for span in spans for edge in span if 0 < edge < len(text))}
+    return list(pairwise(sorted(edges)))
+
+
+def _runs(caption: Caption) -> list[tuple[str, Evidence | None]]:
+    """Where evidence overlaps, doubt wins, and then the narrowest."""
+    ranked = sorted(caption.evidence, key=lambda item: (item.source != "unverified", item.end - item.start))
+
+    def best(piece: Span) -> Evidence | None:
+        return next((item for item in ranked if item.start <= piece[0] < item.end), None)
+
+    pieces = _cut(caption.text, ((item.start, item.end) for item in ranked))
+    return [("".join(caption.text[start:end] for start, end in run), item) for item, run in groupby(pieces, best)]
+
+
+def _mark(text: str, evidence: Evidence | None, record: Record, sentences: list[Span]) -> Mark:
+    if evidence is None:
+        return Mark(text)
+    if evidence.span and record.article_text:
+        start, end = evidence.span
+        touched = [span for span in sentences if span[0] < end and start < span[1]] or [evidence.span]
+        sentence = (touched[0][0], touched[-1][1])
+        return Mark(text, evidence, f"From the article: {_quote(record.article_text[slice(*sentence)])}", sentence)
+    if evidence.box and (lines := [line for line in record.text if _overlap(line.box, evidence.box)]):
+        return Mark(text, evidence, _reading(lines))
+    return Mark(text, evidence, NOTES[evidence.source])
+
+
+def _reading(lines: list[TextLine]) -> str:
+    confidence = min(line.confidence for line in lines)
+    return f"Read in the picture as {_quote(' '.join(line.text for line in lines))} (confidence {confidence:.0%})."
+
+
+def _quote(text: str) -> str:
+    return f"“{text[:MAX_QUOTED_CHARACTERS].strip()}{'…' * (len(text) > MAX_QUOTED_CHARACTERS)}”"
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    """Whether the boxes share at least half of the smaller one. Neighbouring lines of a sign share less."""
+    shared = (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
+    return _area(shared) > min(_area(a), _area(b)) / 2
+
+
+def _area(box: Box) -> float:
+    return max(0.0, box[2] - box[0]) * max(0.0, box[3] - box[1])

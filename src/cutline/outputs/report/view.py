@@ -1,0 +1,49 @@
+"""The templates, set up so that whatever a record holds stays text."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cutline.outputs.report.doubts import doubts, status
+from cutline.outputs.report.marks import mark_up
+
+
+class View:
+    """This package's templates, and those of `packages` that extend them."""
+
+    def __init__(self, *packages: str) -> None:
+        self._loader = ChoiceLoader([PackageLoader(name) for name in (*packages, "cutline.outputs.report")])
+        self._templates = Environment(
+            loader=self._loader,
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals.update(doubts=doubts, status=status, mark_up=mark_up)
+        self._templates.filters["percent"] = lambda fraction: f"{fraction:.2%}"
+
+    def render(self, template: str, **values: Any) -> str:
+        # A file name's stray bytes are surrogates here, which UTF-8 cannot hold.
+        return self._templates.get_template(template).render(values).encode(errors="replace").decode()
+
+    def page(self, template: str, assets: Sequence[str], connect: str = "'none'", **values: Any) -> str:
+        """A whole page with `assets` inside it. Its policy lets no other script, style or address load."""
+        style, script = (self._join(name for name in assets if name.endswith(kind)) for kind in (".css", ".js"))
+        policy = (
+            f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+            f"connect-src {connect}; base-uri 'none'; form-action 'none'"
+        )
+        return self.render(template, style=Markup(style), script=Markup(script), policy=policy, **values)
+
+    def _join(self, names: Iterable[str]) -> str:
+        return "\n".join(self._loader.get_source(self._templates, name)[0] for name in names)
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

@@ -1,0 +1,153 @@
+import base64
+import io
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from cutline.errors import CutlineError
+from cutline.outputs.report import document, write_report
+from cutline.record import Record
+from tests.browser import (
+    DOOR,
+    MARKUP,
+    SIGN,
+    assert_markup_stayed_text,
+    full_of_markup,
+    jpeg,
+    plain,
+    shop,
+    tab_to,
+    violations,
+)
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(*records):
+        (tmp_path / "photo.jpg").write_bytes(jpeg())
+        write_report(
+            tmp_path / "report.html",
+            records,
+            lambda record: tmp_path / ("gone" if "gone" in record.image else "photo.jpg"),
+        )
+        (tmp_path / "photo.jpg").unlink()  # the report must not need it
+        return tmp_path / "report.html"
+
+    return write
+
+
+def lit_box(page):
+    """The middle of the spot's border, as fractions of the picture on the screen."""
+    photo, spot = (page.locator(part).first.bounding_box() for part in (".photo img", ".spot"))
+    left, top = spot["x"] + 4 - photo["x"], spot["y"] + 4 - photo["y"]
+    edges = (left, top, left + spot["width"] - 8, top + spot["height"] - 8)
+    return pytest.approx(
+        [edge / photo[side] for edge, side in zip(edges, ["width", "height"] * 2, strict=True)], abs=0.005
+    )
+
+
+def test_pointing_at_a_word_lights_its_box_or_its_sentence(page, report):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report(shop()).as_uri())
+    expect(page.locator(".spot")).to_be_hidden()
+
+    page.locator("mark", has_text="Zula Cafe").hover()
+    assert lit_box(page) == SIGN
+    page.locator("mark", has_text="Wisbech").hover()
+    expect(page.locator(".spot")).to_be_hidden()
+    assert "".join(page.locator(".story .lit").all_text_contents()) == "Ana Zula opened the cafe in Wisbech on Monday."
+    assert page.locator(".story .exact").all_text_contents() == ["Wisbech"]
+    page.locator("h1").hover()
+    expect(page.locator(".lit")).to_have_count(0)
+
+    assert page.locator(".photo img").evaluate("(img) => img.naturalWidth") == 320
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_the_keyboard_reaches_all_the_evidence(page, report):
+    page.goto(report(shop(), plain("dog.jpg")).as_uri())
+    word = page.locator("mark", has_text="Zula Cafe")
+    tab_to(page, word)
+    assert lit_box(page) == SIGN
+    expect(word).to_have_accessible_description("Read in the picture as “ZULA CAFE” (confidence 98%).")
+    page.keyboard.press("Tab")
+    expect(page.locator(":focus")).to_have_accessible_description("Unverified: only the model vouches for this.")
+    page.keyboard.press("Tab")
+    assert page.locator(".story .exact").all_text_contents() == ["Wisbech"]
+
+    tab_to(page, page.locator(".signs button").first)
+    page.keyboard.press("ArrowRight")
+    assert lit_box(page) == DOOR
+
+    tab_to(page, page.locator("summary", has_text="Names"))
+    page.keyboard.press("Enter")
+    assert [row.split() for row in page.locator(".entities tbody tr").all_inner_texts()] == [
+        ["Wisbech", "LOC", "6.0", "Kept", "headline", "+4.0,", "type", "+2.0"],
+        ["Bob", "Reed", "PER", "2.5", "Dropped:", "it", "scores", "under", "3", "type", "+2.5"],
+    ]
+    page.keyboard.press("j")
+    expect(page.get_by_role("article", name="dog.jpg")).to_be_focused()
+
+
+def test_axe_finds_no_violation(page, report):
+    page.goto(
+        report(shop("a" * 200 + ".jpg"), plain("gone.jpg"), Record(image="gone.png", error="it is empty")).as_uri()
+    )
+    page.locator("mark", has_text="Wisbech").focus()
+    assert violations(page, [(scheme, width) for scheme in ("light", "dark") for width in (1280, 320)]) == []
+
+    page.evaluate("document.querySelector('img').removeAttribute('alt')")
+    assert [rule for _, rule, _ in violations(page, [("light", 1280)])] == ["image-alt"]
+
+
+def test_markup_stays_text(page, report):
+    page.goto(report(full_of_markup(MARKUP), Record(image=document.CARDS, error=MARKUP)).as_uri())
+    page.locator("mark").last.hover()
+    assert_markup_stayed_text(page)
+    assert page.locator("h2").all_text_contents() == [MARKUP, document.CARDS]
+    assert page.locator(".error").text_content() == MARKUP
+
+
+def test_a_thousand_photos_can_be_filtered_and_searched(page, report):
+    records = [shop(f"{n}.jpg") if n % 100 == 0 else plain(f"{n}.jpg", f"Café number {n}.") for n in range(1000)]
+    page.goto(report(*records).as_uri())
+    shown = page.locator(".card:not([hidden]) h2")
+    expect(shown).to_have_count(1000)
+    page.get_by_role("radio", name="Doubtful").check()
+    expect(shown).to_have_text([f"{n}.jpg" for n in range(0, 1000, 100)])
+    page.get_by_role("radio", name="All").check()
+    page.get_by_role("searchbox").fill("CAFE 999")
+    expect(shown).to_have_text(["999.jpg"])
+    expect(page.get_by_role("status")).to_have_text("1 of 1,000 photos shown")
+
+
+def test_previews_are_upright_and_carry_no_metadata(tmp_path):
+    exif = Image.Exif()
+    exif.update({0x0112: 6, 0x013B: "A. Private"})
+    Image.new("RGB", (3000, 1500)).save(tmp_path / "a.jpg", exif=exif, comment="A. Private")
+    write_report(tmp_path / "r.html", [plain(str(tmp_path / "a.jpg"))])
+    data = base64.b64decode(re.search(r'base64,([^"]+)', (tmp_path / "r.html").read_text("utf-8"))[1])
+    assert Image.open(io.BytesIO(data)).size == (600, 1200)
+    assert b"Private" not in data
+
+
+def test_a_missing_photo_and_stray_bytes_in_a_name_lose_no_caption(report):
+    html = report(plain("gone-\udce9.jpg")).read_text("utf-8")
+    assert "gone-?.jpg" in html
+    assert "No picture: " in html
+    assert "A dog on a beach." in html
+
+
+def test_a_report_says_what_it_leaves_out(report, monkeypatch):
+    monkeypatch.setattr(document, "MAX_PHOTOS", 2)
+    html = report(*(plain(f"{n}.jpg") for n in range(5))).read_text("utf-8")
+    assert html.count("<article") == 2
+    assert "leaves out the last 3 photos" in html
+
+
+def test_an_unwritable_report_is_a_clear_error(tmp_path):
+    with pytest.raises(CutlineError, match=r"cannot write .*report\.html"):
+        write_report(tmp_path / "no folder" / "report.html", [])
