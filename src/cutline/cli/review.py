@@ -1,0 +1,47 @@
+"""`cutline review`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutline.cli import write_flags as flags
+from cutline.cli.serve import WEB_MODULES, Browse, Host, Port
+from cutline.errors import CutlineError, require_extra
+
+
+def review(
+    context: typer.Context,
+    results: Annotated[Path, typer.Argument(metavar="RESULTS.jsonl", help="A run that -o or --json stored.")],
+    write: flags.Write = None,
+    app: flags.For = None,
+    keywords: Annotated[bool, typer.Option("--keywords", help="Write the keywords too.")] = False,
+    sidecar_names: flags.SidecarNames = None,
+    txt_extension: flags.TxtExtension = ".txt",
+    trigger: flags.Trigger = "",
+    prefix: flags.Prefix = "",
+    suffix: flags.Suffix = "",
+    overwrite: flags.Overwrite = False,
+    host: Host = "127.0.0.1",
+    port: Port = 0,
+    browse: Browse = True,
+) -> None:
+    """Look a finished run over in the browser, the doubtful captions first.
+
+    \b
+      cutline caption photos/ -o run.jsonl
+      cutline review run.jsonl --write xmp
+
+    Each decision is saved in RESULTS at once. With --write or --for, a button writes the accepted captions.
+    """
+    require_extra("web", "cutline review", *WEB_MODULES)
+    from cutline.outputs.results import locked
+    from cutline.web.listen import open_port, serve_forever, token_for
+    from cutline.web.review import review_app
+    from cutline.web.run import Run
+
+    if not results.is_file():
+        raise CutlineError(f"cannot read {results}: there is no such file")
+    token, destinations = token_for(host), flags.destinations(context.params)
+    with locked(results), open_port(host, port) as listener:
+        serve_forever(review_app(Run(results), destinations, token=token), listener, browse=browse)

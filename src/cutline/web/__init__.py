@@ -1,0 +1,1 @@
+"""The captioning service and the review page."""

@@ -1,0 +1,99 @@
+"""What a reviewer can do to a record."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cutline.errors import CutlineError
+from cutline.outputs.plain import captions_fingerprint
+from cutline.outputs.report.doubts import current_captions
+from cutline.record import Caption, Evidence, Record, Review
+
+MAX_CAPTION_CHARACTERS = 10_000
+ACCEPTED = ("accepted", "edited")
+TOKEN = re.compile(r"\w+|\S")
+
+
+@dataclass(frozen=True)
+class Decide:
+    action: Literal["decide"]
+    review: Literal["pending", "accepted", "rejected"]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Reword one caption, and accept the photo."""
+
+    action: Literal["edit"]
+    caption: int
+    text: Annotated[str, Field(max_length=MAX_CAPTION_CHARACTERS)]
+
+
+@dataclass(frozen=True)
+class Choose:
+    """Move one caption to the front of its style, where the outputs take it from, and accept the photo."""
+
+    action: Literal["choose"]
+    caption: int
+
+
+@dataclass(frozen=True)
+class Restore:
+    """Undo: put back what the page held before a change."""
+
+    action: Literal["restore"]
+    captions: Annotated[tuple[Caption, ...], Field(min_length=1)]
+    review: Review
+
+
+Change = Annotated[Decide | Edit | Choose | Restore, Field(discriminator="action")]
+
+
+def revise(record: Record, change: Change) -> Record:
+    if not record.captions:
+        raise CutlineError("this photo has no caption to review")
+    revised = _apply(replace(record, captions=current_captions(record)), change)
+    return replace(revised, captions_fingerprint=record.captions_fingerprint and captions_fingerprint(revised))
+
+
+def _apply(record: Record, change: Change) -> Record:
+    if isinstance(change, Restore):
+        return replace(record, captions=change.captions, review=change.review)
+    if isinstance(change, Decide):
+        return _accept(record) if change.review == "accepted" else replace(record, review=change.review)
+    if not 0 <= change.caption < len(record.captions):
+        raise CutlineError(f"this photo has no caption number {change.caption + 1}")
+    captions = list(record.captions)
+    caption = captions[change.caption]
+    if isinstance(change, Choose):
+        front = [other.style for other in captions].index(caption.style)
+        captions.insert(front, captions.pop(change.caption))
+    elif (text := " ".join(change.text.split())) != caption.text:
+        captions[change.caption] = reword(caption, text)
+        record = replace(record, review="edited")
+    return _accept(replace(record, captions=tuple(captions)))
+
+
+def _accept(record: Record) -> Record:
+    return record if record.review in ACCEPTED else replace(record, review="accepted")
+
+
+def reword(caption: Caption, text: str) -> Caption:
+    """Evidence follows the words that stay, and leaves with any that change: it vouches for nothing new."""
+    if not text:
+        raise CutlineError("a caption cannot be empty; reject it instead")
+    return replace(caption, text=text, evidence=tuple(_surviving_evidence(caption, text)), warnings=())
+
+
+def _surviving_evidence(caption: Caption, text: str) -> Iterator[Evidence]:
+    old, new = list(TOKEN.finditer(caption.text)), list(TOKEN.finditer(text))
+    matcher = SequenceMatcher(None, [token[0] for token in old], [token[0] for token in new], autojunk=False)
+    for i, j, length in matcher.get_matching_blocks():
+        for item in caption.evidence if length else ():
+            covered = [k for k in range(len(old)) if old[k].start() < item.end and item.start < old[k].end()]
+            if covered and i <= covered[0] and covered[-1] < i + length:
+                yield replace(item, start=new[covered[0] - i + j].start(), end=new[covered[-1] - i + j].end())

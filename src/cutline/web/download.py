@@ -1,0 +1,39 @@
+"""Accepted captions as a file, in any format that `cutline caption -o` writes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from starlette.responses import Response
+
+from cutline.errors import CutlineError
+from cutline.outputs.exports import export, holds_records
+from cutline.record import Caption, Record, Style
+from cutline.web.changes import ACCEPTED
+
+Format = Literal["csv", "jsonl", "json"]
+
+
+def only_accepted(records: Iterable[Record]) -> list[Record]:
+    if accepted := [record for record in records if record.review in ACCEPTED]:
+        return accepted
+    raise CutlineError("no caption is accepted yet")
+
+
+def download(records: Iterable[Record], format: Format) -> Response:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"captions.{format}")
+        accepted = only_accepted(records)
+        export(accepted if holds_records(path) else map(_without_alternatives, accepted), path)
+        headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
+        return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+def _without_alternatives(record: Record) -> Record:
+    """What was accepted is the first caption in each style."""
+    chosen: dict[Style, Caption] = {}
+    for caption in record.captions:
+        chosen.setdefault(caption.style, caption)
+    return replace(record, captions=tuple(chosen.values()))

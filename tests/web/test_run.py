@@ -1,0 +1,61 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from cutline.errors import CutlineError
+from cutline.outputs.exports import export
+from cutline.outputs.results import read_results
+from cutline.record import Caption, Record
+from cutline.web.changes import Decide, Edit
+from cutline.web.run import Run
+from tests.browser import plain, shop
+
+ACCEPT = Decide("decide", "accepted")
+RECORDS = [
+    replace(shop("done.jpg"), review="accepted"),
+    plain("plain-\udce9.jpg", "A Café."),
+    Record(image="failed.jpg", error="it is empty"),
+    shop("one doubt.jpg"),
+    Record(image="two doubts.jpg", captions=(Caption("A dog", warnings=("cut short", "a loop was trimmed")),)),
+]
+
+
+@pytest.fixture
+def run(tmp_path):
+    export(RECORDS, tmp_path / "run.jsonl")
+    return Run(tmp_path / "run.jsonl")
+
+
+def test_the_most_doubtful_come_first_and_the_decided_last(run):
+    assert run.order() == [4, 3, 1, 2, 0]
+    assert run.order("open", "CAFÉ") == [3, 1]
+    assert run.counts() == {"": 5, "open": 3, "doubtful": 2, "accepted": 1, "rejected": 0, "failed": 1}
+
+
+def test_a_change_is_saved_at_once_and_touches_no_other_record(run):
+    run.change(1, Edit("edit", 0, "A bar."))
+    edited = replace(plain("plain-\udce9.jpg", "A bar."), review="edited")
+    assert list(read_results(run.path)) == [RECORDS[0], edited, *RECORDS[2:]]
+
+
+def test_changes_made_at_once_are_all_kept(tmp_path):
+    export([plain(f"{n}.jpg") for n in range(12)], tmp_path / "run.jsonl")
+    run = Run(tmp_path / "run.jsonl")
+    with ThreadPoolExecutor(6) as tabs:
+        list(tabs.map(lambda number: run.change(number, ACCEPT), range(12)))
+    assert [record.review for record in read_results(run.path)] == ["accepted"] * 12
+
+
+def test_another_program_s_edit_is_never_overwritten(run):
+    export(RECORDS[:2], run.path)
+    with pytest.raises(CutlineError, match="not saved: another program has changed"):
+        run.change(3, ACCEPT)
+    assert list(read_results(run.path)) == RECORDS[:2]
+    assert run.record(3).review == "pending"
+
+
+def test_an_empty_run_is_a_clear_error(tmp_path):
+    (tmp_path / "run.jsonl").touch()
+    with pytest.raises(CutlineError, match="no records to review"):
+        Run(tmp_path / "run.jsonl")
