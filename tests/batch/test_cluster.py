@@ -1,4 +1,3 @@
-import json
 import os
 import pickle
 import secrets
@@ -41,12 +40,11 @@ def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
         paths = os.pathsep.join(filter(None, (str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH"))))
         env = os.environ | {"PYTHONPATH": paths, "RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": short}
         env |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}  # for this cluster alone
-        env |= {"RAY_worker_niceness": "0"}  # or on a busy machine the workers take minutes to start
         command = isolated(sys.executable, "-m", "tests.batch.two_nodes")
         cluster = subprocess.run(command, env=env, capture_output=True, text=True, timeout=400)
 
     assert cluster.returncode == 0, cluster.stderr
-    assert json.loads(cluster.stdout) == {"nodes": 2, "loads": 3}  # once a worker, and again for the one killed
+    assert cluster.stdout == '{"loads": 3, "nodes": 2}\n'  # once a worker, and again for the one that was killed
     assert sorted(Path("ray.jsonl").read_text().splitlines()) == sorted(Path("local.jsonl").read_text().splitlines())
     assert len(list(album.glob("*.txt"))) == 23
 

@@ -16,11 +16,18 @@ from cutline.batch.local import LocalWorkers
 from tests.batch.trivial import Trivial, run
 
 HEAD = "127.0.0.2:6379"
-QUIET = ("--disable-usage-stats", "--num-cpus=1", "--object-store-memory=100000000")
+SMALL = ("--num-cpus=1", "--object-store-memory=100000000", "--include-log-monitor=false")
+# Ray's defaults give its processes too little time to start on a busy machine.
+SETTINGS = {
+    "RAY_worker_niceness": "0",
+    "RAY_enable_worker_prestart": "0",
+    "RAY_worker_register_timeout_seconds": "300",
+    "RAY_agent_register_timeout_ms": "300000",
+}
 
 
 def start(*flags):
-    command = [sys.executable, "-m", "ray.scripts.scripts", "start", *QUIET, *flags]
+    command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--disable-usage-stats", *SMALL, *flags]
     subprocess.run(command, check=True, stdout=sys.stderr)
 
 
@@ -49,8 +56,9 @@ def kill_a_worker(log):
 
 def main():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this must run in a network namespace of its own"
-    start("--head", "--node-ip-address=127.0.0.2", "--port=6379", "--include-dashboard=false")
-    start(f"--address={HEAD}", "--node-ip-address=127.0.0.3")
+    os.environ.update(SETTINGS)
+    start("--head", "--node-ip-address=127.0.0.2", "--port=6379", "--include-dashboard=false", "--no-monitor")
+    start(f"--address={HEAD}", "--node-ip-address=127.0.0.3", "--dashboard-agent-listen-port=52366")
     log = Path("workers.log").absolute()
     log.touch()
     threading.Thread(target=kill_a_worker, args=(log,), daemon=True).start()

@@ -5,16 +5,16 @@ import os
 import pickle
 import socket
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, TextIO, TypeVar, cast
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from cutline import __version__
+from cutline.batch.stdout import reserved_stdout
 from cutline.errors import CutlineError, describe, require_extra
 
 Job = TypeVar("Job")
@@ -44,7 +44,7 @@ class Cluster:
         waiting = iter(jobs)
         if (first := next(waiting, None)) is None:
             return
-        with redirect_stdout(cast(TextIO, _ResultsOnly())), self._connected() as ray:
+        with reserved_stdout(), self._connected() as ray:  # Ray's warnings would spoil --json
             rows = [{"job": pickle.dumps(job)} for job in chain([first], waiting)]
             count, resources = self._workers(ray.nodes())
             count = min(count, len(rows))
@@ -92,7 +92,8 @@ class Cluster:
             cause = str(error).strip().splitlines()[-1]
             raise CutlineError(f"the Ray cluster at {self.address} gave up: {cause}") from error
         finally:
-            ray.shutdown()
+            with redirect_stdout(sys.stderr):
+                ray.shutdown()
 
     def _require_an_answer(self) -> None:
         """Ray itself would try a dead address for minutes."""
@@ -105,16 +106,6 @@ class Cluster:
             socket.create_connection((head.hostname, head.port), timeout=10).close()
         except (OSError, ValueError) as error:
             raise CutlineError(f"cannot join the Ray cluster at {self.address}: {describe(error)}") from error
-
-
-class _ResultsOnly:
-    """Standard output for this thread alone. Ray's threads print there when a worker dies, which would spoil --json."""
-
-    def __init__(self) -> None:
-        self._stdout, self._owner = sys.stdout, threading.current_thread()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stdout if threading.current_thread() is self._owner else sys.stderr, name)
 
 
 class Worker:
