@@ -27,8 +27,8 @@ TASKS: dict[Style, str] = {
     "alt": "Write alt text for this picture in one sentence, for someone who cannot see it.",
     "long": "Describe this picture in one paragraph, for someone who cannot see it.",
 }
-FIRST_WORDS = ("A", "An", "The", "Two", "Three", "Four", "Several", "People")
-FILLER_OPENINGS = ("A picture", "A photo", "An image", "The image", "The picture", "The photo")
+FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
+FILLER_OPENINGS = ("A picture", "A photo", "An image")
 
 DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
 ONE_SENTENCE_WORDS = 40

@@ -9,7 +9,7 @@ from itertools import groupby
 from cutline.language.words import fold
 
 SHORT_WORDS = frozenset(
-    "a am an as at av be by co de do dr el go he hi i if in is it la le me mr my no of ok on or rd so st to tv up us we".split()
+    "a am an as at be by co de do dr el go he i if in is it la me my no of ok on or rd so st to tv up us we".split()
 )
 
 

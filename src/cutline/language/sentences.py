@@ -37,6 +37,8 @@ def quotations(text: str) -> list[Span]:
 
 def is_finished(text: str) -> bool:
     """Whether text that is still being written has come to the end of a sentence."""
+    if not WORD.search(text) or re.search(r"\d\.$", text):  # "2." may become "2.5"
+        return False
     probe = f"{text.rstrip()} Name"
     return text.count('"') % 2 == 0 and len(sentence_spans(probe)) > len(sentence_spans(text))
 

@@ -12,8 +12,8 @@ _SHOWS = (
     r"(?:shows|depicts|features|displays|captures|contains|presents|portrays|showcases|consists of|is of|is(?= an? ))"
 )
 _FILLERS = (
-    rf"^(?:here )?in (?:this|the) (?:given )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
-    rf"^(?:this|the) (?:given )?{_PICTURE} (?:also )?{_SHOWS} ",
+    rf"^(?:here )?in (?:this|the) (?:given |provided )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
+    rf"^(?:this|the) (?:given |provided )?{_PICTURE} (?:also )?{_SHOWS} ",
     r"^(?:this is (?=an? )|(?:here )?(?:we|I|you) can (?:also )?see )",
     rf"^(?:an? |the )?{_PICTURE} (?:of(?!.* shows )|showing|shows) ",
     r"^(?:caption|alt text|description): ",
@@ -26,7 +26,7 @@ _FILLERS = (
     r", (?:indicating|suggesting|adding|creating|giving) [^.\"]*(?=\.?$)",
 )
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
-_LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}", re.I)
+_LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)  # with the stump of one more
 
 
 def plain_sentences(reply: str, *, cut: bool = False) -> str:

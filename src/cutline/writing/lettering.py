@@ -16,7 +16,8 @@ def as_written(text: str, lines: Sequence[ReadLine]) -> str:
     named = naming_mentions(text, lines)
     for mention in reversed(mentions(text, lines)):
         written = text[mention.start : mention.end]
-        if mention in named or len(content_words(written)) > 1:
+        is_a_kind = text.startswith((" called", " named"), mention.end)  # "a hair salon called..."
+        if mention in named or (len(content_words(written)) > 1 and not is_a_kind):
             text = text[: mention.start] + _lettered(written, mention) + text[mention.end :]
     return text
 

@@ -71,7 +71,7 @@ def settle_lines(view: View, lines: Sequence[ReadLine], draft: str, *, signs: in
     lines = list(lines)
     for line in [line for anchor in propose_anchors(lines, draft, garbled=True)[:signs] for line in anchor.graph]:
         for place, word in enumerate(line.words):
-            if word in agreed or not (rivals := dict(_rival_readings(word))):
+            if word in agreed or not (rivals := dict(_rival_readings(word, at_line_end=place in (0, len(line.words) - 1)))):
                 continue
             costs = {word.text: _doubt(view, word)} | rivals
             before = [earlier.text for earlier in line.words[:place]]
@@ -117,12 +117,12 @@ def _unmatched_spans(draft: str, found: Sequence[Mention[ReadWord]]) -> list[Spa
     return words + [(a[0], b[1]) for a, b in pairwise(words) if b[0] - a[1] <= 3 and a in claimed and b in claimed]
 
 
-def _rival_readings(word: ReadWord) -> Iterator[tuple[str, float]]:
+def _rival_readings(word: ReadWord, *, at_line_end: bool) -> Iterator[tuple[str, float]]:
     text = word.text
     if not text.isalpha() or len(text) < 4 or is_known(text):
         return
     for spelling in one_letter_away(text):
-        if (cost := _cost(word, spelling)) <= PLAUSIBLE_COST:
+        if (cost := _cost(word, spelling, at_line_end=at_line_end and len(text) > 5)) <= PLAUSIBLE_COST:
             yield in_case_of(text, spelling), cost
     if text.isupper():  # in other text, a missed space leaves a capital in mid-word
         for cut in range(3, len(text) - 2):
