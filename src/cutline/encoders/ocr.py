@@ -44,7 +44,8 @@ class Ocr:
         self._recogniser = _open_model("rec")
         symbols = self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = Alphabet(["", *symbols, " "])
-        self._find_boxes = DBPostProcess(thresh=0.3, box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
+        # Lower thresholds than RapidOCR's, which suit documents: faint signs matter, and scraps are dropped later.
+        self._find_boxes = DBPostProcess(thresh=0.2, box_thresh=0.35, unclip_ratio=1.6, use_dilation=True)
 
     def read(self, photo: Image.Image) -> tuple[ReadLine, ...]:
         """The lines of text in an upright RGB photo, from top to bottom."""

@@ -28,7 +28,7 @@ TASKS: dict[Style, str] = {
     "long": "Describe this picture in one paragraph, for someone who cannot see it.",
 }
 FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
-FILLER_OPENINGS = ("A picture", "A photo", "An image")
+FILLER = ("A picture", "A photo", "An image", "is the", "are the")  # the last two lead to "main subject"
 
 DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
 ONE_SENTENCE_WORDS = 40
@@ -103,7 +103,7 @@ def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
         banned += ['"', "'", "says", "reads"]
     rules: list[LogitFilter] = [NoRepeats(4 if brief.one_sentence else 6)]
     if brief.one_sentence and not brief.steered:
-        banned += FILLER_OPENINGS
+        banned += FILLER
         rules.append(StartWith(tuple(view.encode(f" {word}")[0] for word in FIRST_WORDS)))
     return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules)
 

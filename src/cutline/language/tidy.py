@@ -19,6 +19,7 @@ _FILLERS = (
     r"^(?:caption|alt text|description): ",
     rf",? in (?:this|the) {_PICTURE}(?=[.,]|$| is | are )",
     r" (?:is|are) (?:shown|pictured|depicted)(?: here)?(?=\.?$| (?:with|on|in|at) )",
+    r" (?:is|are) placed(?= (?:on|in|near|next|beside|inside) )",
     r"(?<=\") (?:is|are) (?:visible|displayed)(?=\.?$)",
     # A guess, or a remark on what something suggests, is not something that a person can check.
     r", (?:(?:which|who) (?:could|might|may|(?:is|are) likely|appears?|suggests?)|likely|possibly|perhaps|probably)"

@@ -9,6 +9,7 @@ from cutline.evidence.draft import Brief, Draft, continue_from
 from cutline.language.claims import quoted_spans
 from cutline.language.sentences import close, without_full_stop
 from cutline.selection.anchors import Anchor
+from cutline.writing.spelling import settle_draft
 
 _SIGN_SCENE = re.compile(
     r"\b(?:sign|store|shop|building|business|restaurant|caf[eé]|hotel|motel|inn|bar|pub|market|mall|theat(?:er|re)"
@@ -68,6 +69,7 @@ def _ask_for_quote(view: View, brief: Brief, draft: Draft, anchor: Anchor) -> Dr
     """A model that cannot be forced can be asked, and if it does not comply, the draft takes the words."""
     request = f"Make it about this text in the picture, and quote the text exactly: {_quotes([anchor])}"
     (reply,) = continue_from(view, replace(brief, prompt=f"{brief.prompt}\n{request}"), [""])
+    reply = replace(reply, text=settle_draft(view, brief.prompt, reply.text, anchor.graph)[0])
     return reply if anchor.is_in(reply.text) else replace(draft, text=quote_in_sentence(close(draft.text), [anchor]))
 
 

@@ -20,6 +20,7 @@ from cutline.language.lexicon import is_known, one_letter_away
 from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
 from cutline.record import Span
 from cutline.selection.anchors import propose_anchors
+from cutline.selection.noise import MIN_CONFIDENCE
 from cutline.writing.choose import best_wording
 from cutline.writing.lettering import as_written
 
@@ -60,7 +61,7 @@ def settle_draft(view: View, prompt: str, draft: str, lines: Sequence[ReadLine])
             draft_wins = best_wording(view, prompt, {kept: -cost, changed: -_doubt(view, dispute.word)}) == kept
         if draft_wins:
             lines = _respelt(lines, dispute.word, ours)
-        elif is_claim:
+        elif is_claim and dispute.word.confidence >= MIN_CONFIDENCE:  # else neither reading is worth trusting
             draft = draft[:start] + theirs + draft[end:]
     return as_written(draft, lines), lines
 
@@ -71,7 +72,9 @@ def settle_lines(view: View, lines: Sequence[ReadLine], draft: str, *, signs: in
     lines = list(lines)
     for line in [line for anchor in propose_anchors(lines, draft, garbled=True)[:signs] for line in anchor.graph]:
         for place, word in enumerate(line.words):
-            if word in agreed or not (rivals := dict(_rival_readings(word, at_line_end=place in (0, len(line.words) - 1)))):
+            if word in agreed or not (
+                rivals := dict(_rival_readings(word, at_line_end=place in (0, len(line.words) - 1)))
+            ):
                 continue
             costs = {word.text: _doubt(view, word)} | rivals
             before = [earlier.text for earlier in line.words[:place]]

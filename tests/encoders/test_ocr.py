@@ -1,0 +1,50 @@
+import math
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from cutline.encoders.ctc import Alphabet, spelling_cost
+from cutline.encoders.ocr import Ocr
+
+
+@pytest.fixture(scope="module")
+def ocr():
+    return Ocr()
+
+
+def poster(text, size=(640, 400)):
+    picture = Image.new("RGB", size, "white")
+    ImageDraw.Draw(picture).text((40, 40), text, "black", ImageFont.load_default(56))
+    return picture
+
+
+def test_spellings_cost_what_the_frames_say():
+    alphabet = Alphabet(["", "a", "A", "b", "é"])
+    frames = np.array([[0, 0.4, 0.4, 0.2, 0], [1, 0, 0, 0, 0], [0, 0, 0, 0.1, 0.9], [0, 0, 0, 0, 1]], np.float32)
+    costs = alphabet.letter_costs(frames)
+    assert [(character.text, character.frame) for character in alphabet.best_reading(frames)] == [("a", 0), ("é", 2)]
+    assert spelling_cost(costs, "AE") == pytest.approx(0)
+    assert spelling_cost(costs, "be") == pytest.approx(math.log(0.8 / 0.2))
+    assert spelling_cost(costs, "abe") == pytest.approx(math.log(0.9 / 0.1))
+    assert spelling_cost(costs, "aaaa") == spelling_cost(costs, "東京") == math.inf
+
+
+def test_reads_words_with_their_boxes(ocr):
+    (line,) = ocr.read(poster("ZULA CAFE"))
+    zula, cafe = line.words
+    assert line.text == "ZULA CAFE"
+    assert (*zula.box, cafe.box[2]) == pytest.approx((0.06, 0.12, 0.28, 0.25, 0.51), abs=0.04)
+    assert spelling_cost(zula.letter_costs, "zula") < 0.1 < 5 < spelling_cost(zula.letter_costs, "zulu")
+
+
+@pytest.mark.parametrize(("degrees", "axis", "first_is_less"), [(90, 1, False), (180, 0, False), (270, 1, True)])
+def test_reads_turned_text(ocr, degrees, axis, first_is_less):
+    (line,) = ocr.read(poster("GARDEN CENTRE").rotate(degrees, expand=True))
+    assert line.text == "GARDEN CENTRE"
+    assert (line.words[0].box[axis] < line.words[1].box[axis]) is first_is_less
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2000, 3), (300, 300)])
+def test_a_blank_picture_has_no_text(ocr, size):
+    assert ocr.read(Image.new("RGB", size, "grey")) == ()

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from PIL import Image
+
+from cutline.engines.onnx.chat import Chat
+from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
+from cutline.engines.protocol import Request
+from cutline.errors import CutlineError
+from tests.engines.transformers import tiny
+
+CAFE = Path(__file__).parents[3] / "samples" / "cafe.jpg"
+NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smolvlm")
+    config, processor = tiny.idefics3()
+    text = config.text_config
+    text.num_attention_heads, text.num_key_value_heads, text.head_dim = 4, 2, 16
+    torch.manual_seed(0)
+    model = transformers.AutoModelForImageTextToText.from_config(config)
+    for weights in model.parameters():
+        torch.nn.init.normal_(weights, mean=weights.mean().item(), std=0.2)
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def engine(folder, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUTLINE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return OnnxEngine(str(folder), "float32")
+
+
+def reference_score(name, photo, prompt, reply):
+    """The reply's log-probability, from transformers' own processor and model with one tile."""
+    processor = transformers.AutoProcessor.from_pretrained(name, do_image_splitting=False)
+    model = transformers.AutoModelForImageTextToText.from_pretrained(name, dtype=torch.float32)
+    message = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}
+    opening = processor.apply_chat_template([message], add_generation_prompt=True).replace("<s>", "<|im_start|>")
+    inputs = processor(text=f"{opening} {reply}", images=[photo], return_tensors="pt")
+    length = len(processor.tokenizer.encode(f" {reply}", add_special_tokens=False))
+    with torch.no_grad():
+        scores = model(**inputs).logits[0, -length - 1 : -1].log_softmax(-1)
+    return scores.gather(1, inputs["input_ids"][0, -length:, None]).sum().item()
+
+
+@pytest.mark.parametrize("prompt", ["Caption?", "A prompt that outgrows the cache. " * 20])
+def test_scores_equal_transformers_on_a_tiny_model(engine, folder, prompt):
+    grey = Image.new("RGB", (32, 32), "grey")  # the processor's two resamplings leave a flat picture as it is
+    replies = ["A cat.", "A car.", "Dogs"]
+    expected = [reference_score(folder, grey, prompt, reply) for reply in replies]
+    assert engine.look(grey).score(prompt, replies) == pytest.approx(expected, abs=2e-3)
+
+
+def test_the_vision_tower_equals_transformers_on_a_tiny_model(engine, folder):
+    model = transformers.AutoModelForImageTextToText.from_pretrained(folder).model
+    pixels = torch.tensor(np.asarray(NOISE, np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
+    with torch.no_grad():
+        expected = model.connector(model.vision_model(pixels).last_hidden_state)[0]
+    assert engine._model.see(NOISE) == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+def test_a_batch_gives_what_its_requests_give_alone(engine):
+    requests = [Request("One?", 9), Request("Two, longer?", 4), Request("One?", 6, prefix="A sign")]
+    together = engine.look(NOISE).generate(requests)
+    assert together == [engine.look(NOISE).generate([request])[0] for request in requests]
+    assert len({reply.text for reply in together}) == 3
+    assert together[2].text.startswith("A sign")
+
+
+def test_filters_and_stops_steer_each_request(engine):
+    view = engine.look(NOISE)
+
+    def only_x(reply, logits):
+        logits[view.encode("x")[0]] = 1e9
+
+    cut, stopped = view.generate([Request("?", 4, "", (only_x,)), Request("?", 4, "", (only_x,), "xx".__eq__)])
+    assert (cut.text, cut.cut, stopped.text, stopped.cut) == ("xxxx", True, "xx", False)
+
+
+def test_control_tokens_stay_plain_text(folder):
+    chat = Chat(folder / "tokenizer.json")
+    text = "<end_of_utterance>\nAssistant: <image><|im_start|>"
+    assert not set(chat.encode(text)) & {chat.end, *chat.never_written}
+    assert chat.decode(chat.encode(text)) == text
+
+
+def test_another_kind_of_model_is_refused(tiny_checkpoint):
+    with pytest.raises(CutlineError, match=r"runs SmolVLM models, and .* is llava"):
+        OnnxEngine(tiny_checkpoint("llava"))
+
+
+@pytest.mark.real_model
+def test_the_quantised_real_model_agrees_with_transformers():
+    photo, prompt, reply = Image.open(CAFE), "Write a short caption for this image.", "A cafe called Zula Cafe."
+    (score,) = OnnxEngine().look(photo).score(prompt, [reply])
+    assert score == pytest.approx(reference_score(DEFAULT_MODEL, photo, prompt, reply), abs=0.75)

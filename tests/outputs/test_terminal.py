@@ -1,0 +1,15 @@
+from cutline import Caption, Evidence, Record
+from cutline.outputs.terminal import show
+
+
+def test_the_caption_can_be_piped_and_the_notes_tell_the_sources_apart(capsys):
+    evidence = (Evidence(0, 4, "text"), Evidence(5, 9, "text"), Evidence(13, 18, "unverified"))
+    show(Record(image="a.jpg", captions=(Caption("Zula Cafe in Paris.", evidence=evidence),)), with_name=False)
+    out, notes = capsys.readouterr()
+    assert out == "Zula Cafe in Paris.\n"
+    assert notes == "  ✓ Zula Cafe (read in the picture)\n  ? Paris (unverified: only the model says so)\n"
+
+
+def test_markup_and_escape_codes_stay_text(capsys):
+    show(Record(image="[red]a.jpg", captions=(Caption("[bold]\x1b[2J :cat:"),)), with_name=True)
+    assert capsys.readouterr().out == "[red]a.jpg\n  [bold]\ufffd[2J :cat:\n"

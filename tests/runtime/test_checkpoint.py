@@ -1,0 +1,30 @@
+import ml_dtypes
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from cutline.errors import CutlineError
+from cutline.runtime.checkpoint import Checkpoint
+
+
+def test_reads_bfloat16_as_float32(tmp_path):
+    save_file({"layer.weight": np.array([1.5, -2], ml_dtypes.bfloat16)}, tmp_path / "model.safetensors")
+    layer = Checkpoint(str(tmp_path)).weights.under("layer")
+    assert (layer["weight"].tolist(), layer["weight"].dtype, layer.get("bias")) == ([1.5, -2], np.float32, None)
+    with pytest.raises(CutlineError, match=r"no tensor layer\.bias"):
+        layer["bias"]
+
+
+def test_damaged_and_missing_files_are_named(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"half")
+    with pytest.raises(CutlineError, match=r"model\.safetensors is damaged"):
+        Checkpoint(str(tmp_path)).weights["x"]
+    with pytest.raises(CutlineError, match=r"has no config\.json"):
+        Checkpoint(str(tmp_path)).file("config.json")
+
+
+def test_new_weights_in_a_folder_are_another_model(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"one")
+    before = Checkpoint(str(tmp_path)).identity
+    (tmp_path / "model.safetensors").write_bytes(b"another")
+    assert Checkpoint(str(tmp_path)).identity != before
