@@ -1,6 +1,7 @@
 """Loading a model onto a device, with one line for each way that can fail."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -31,6 +32,8 @@ def choose_device(name: str | None) -> torch.device:
 
 def load(name: str, device: torch.device) -> tuple[Any, Any]:
     """A model and its processor. No code from the checkpoint is run."""
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
     with _explaining(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
