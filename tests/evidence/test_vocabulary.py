@@ -19,7 +19,7 @@ def read(tmp_path, text, encoding="utf-8"):
         "- café\n* sea lion\n3. dog",
         "[Places]\n\tcafé\n\t\t{coffee shop}\n[Animals]\n\tsea lion\n\tdog",
         "Keyword\ncafé\nsea lion\ndog",
-        "Our terms\nid;Tag;uses\n1;café;4\n2;sea lion;0\n;;\n3;dog;9",
+        "Our terms\nTerm;;Count\nid;Tag;uses\n1;café;4\n2;sea lion;0\n;;\n3;dog;9",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -35,6 +35,7 @@ def test_quotes_keep_a_comma_and_a_later_tag_is_no_heading(tmp_path):
     ("text", "message"),
     [
         ("# nothing\n\n", "has 0 keywords"),
+        ("id,name\n1,dog\n2,cat", "looks like a table"),
         ("dog\n" + "prose " * 30, "line 2: a keyword has at most 100"),
         ("\0", "text"),
     ],

@@ -22,8 +22,12 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
     text = read_text(path)
     lines = [_cells(line) for line in text.split("\n")]
     first = next((cells for cells in lines if cells), [])
-    if any(heading_key(cell) in HEADINGS for cells in (first, *_wide(lines)[:1]) for cell in cells):
+    wide = [cells for cells in lines if len(cells) > 1]
+    # A table's header may stand below a title, or below a row that groups the columns.
+    if any(heading_key(cell) in HEADINGS for cells in (first, *wide[:2]) for cell in cells):
         found = [(row.line, row.cells["keyword"]) for row in parse_table(text, str(path), {"keyword": HEADINGS})]
+    elif sum(any(cell.isdecimal() for cell in cells) for cells in wide) > max(len(wide) / 2, 1):
+        raise CutlineError(f'{path} looks like a table; put the heading "keyword" over the column to use')
     else:
         found = [(number, cell) for number, cells in enumerate(lines, start=1) for cell in cells]
     for number, keyword in found:
@@ -38,8 +42,3 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
 def _cells(line: str) -> list[str]:
     cells = (quoted.replace('""', '"') or plain for quoted, plain in CELL.findall(COMMENT_OR_BULLET.sub("", line)))
     return [cell.strip() for cell in cells if cell.strip()]
-
-
-def _wide(lines: list[list[str]]) -> list[list[str]]:
-    """The lines with several cells, of which the first may be a table's header below a title."""
-    return [cells for cells in lines if len(cells) > 1]
