@@ -10,7 +10,9 @@ import typer
 from cutline import __version__
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
+from cutline.cli.review import review
 from cutline.cli.score import score
+from cutline.cli.serve import serve
 from cutline.cli.undo import undo
 from cutline.errors import CutlineError, describe
 
@@ -43,6 +45,8 @@ def cutline(
 app.command()(caption)
 app.command()(apply)
 app.command()(undo)
+app.command()(review)
+app.command()(serve)
 app.command()(score)
 
 
