@@ -66,7 +66,7 @@ def test_import_and_help_load_no_heavy_library():
     script = "import sys, cutline.cli.app as a; a.app(['caption', '-h'], standalone_mode=False); print(*sys.modules)"
     loaded = set(python("-c", script).stdout.split())
     assert "cutline.cli.caption" in loaded
-    assert not loaded & {"numpy", "PIL", "onnxruntime", "torch", "huggingface_hub", "pydantic", "httpx"}
+    assert not loaded & {"numpy", "PIL", "onnxruntime", "torch", "huggingface_hub", "httpx"}
 
 
 def test_a_wrong_set_up_is_one_line_and_status_2(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from cutline.language.sentences import close, is_finished, quotations, sentences
+from cutline.language.sentences import close, has_a_sentence, quotations, sentences
 
 
 @pytest.mark.parametrize(
@@ -36,10 +36,19 @@ def test_quotations(text, expected):
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("A dog.", True), ("A dog", False), ("A sign for Dr.", False), ('It says "Go.', False), ('It says "Go."', True)],
+    [
+        ("A dog.", True),
+        ("A dog", False),
+        ("", False),
+        ("Size 2.", False),
+        ("Size 2. It", True),
+        ("A sign for Dr.", False),
+        ('It says "Go.', False),
+        ('It says "Go."', True),
+    ],
 )
-def test_is_finished(text, expected):
-    assert is_finished(text) is expected
+def test_has_a_sentence(text, expected):
+    assert has_a_sentence(text) is expected
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 from cutline.runtime.session import open_session
 
-MIN_DETECTION_PIXELS, MAX_DETECTION_PIXELS = 320 * 240, 1024 * 704
+MIN_DETECTION_PIXELS, MAX_DETECTION_PIXELS = 320 * 240, 1280 * 960
 DETECTION_STRIDE = 32
 LINE_HEIGHT = 48
 MAX_LINE_WIDTH = 40 * LINE_HEIGHT

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cutline.engines.filters import Never, NoRepeats, StartWith
 from cutline.engines.protocol import LogitFilter, Reply, Request, SteerableView, View
 from cutline.errors import PhotoError
-from cutline.language.sentences import is_finished
+from cutline.language.sentences import has_a_sentence
 from cutline.language.shorten import Limit
 from cutline.language.tidy import plain_sentences, without_loops
 from cutline.language.words import count_words
@@ -18,6 +18,7 @@ from cutline.record import Style
 SCENE_PROMPT = "Describe the image in a few words."
 READING_PROMPT = "Write a short caption for this image."
 LONG_PROMPT = "Describe this image in one paragraph."
+LONG_OPENING = "The image depicts"  # dropped afterwards; without it the model may list "on the left... on the right"
 CAPABLE_PROMPT = (
     "{task} Use at most {words} words. Say only what can be seen, and guess no names. Put any text from the picture "
     'in double quotes. Do not start with "an image of" or the like. Reply with the text alone.'
@@ -88,10 +89,11 @@ def continue_from(view: View, brief: Brief, openings: Sequence[str]) -> list[Dra
     """One finished text for each opening, all decoded in one batch."""
 
     def is_enough(text: str) -> bool:
-        return count_words(text) > brief.limit.words + 2 or (brief.one_sentence and is_finished(text))
+        return count_words(text) > brief.limit.words + 2 or (brief.one_sentence and has_a_sentence(text))
 
     max_tokens = 2 * brief.limit.words + 24
-    requests = [Request(brief.prompt, max_tokens, start, _rules(view, brief, start), is_enough) for start in openings]
+    default = "" if brief.one_sentence or brief.steered else LONG_OPENING
+    requests = [Request(brief.prompt, max_tokens, o or default, _rules(view, brief, o), is_enough) for o in openings]
     return [_finish(reply, brief, stopped=is_enough(reply.text)) for reply in view.generate(requests)]
 
 

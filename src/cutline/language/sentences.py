@@ -35,12 +35,12 @@ def quotations(text: str) -> list[Span]:
     return [match.span(match.lastindex or 0) for match in _QUOTATION.finditer(text)]
 
 
-def is_finished(text: str) -> bool:
-    """Whether text that is still being written has come to the end of a sentence."""
-    if not WORD.search(text) or re.search(r"\d\.$", text):  # "2." may become "2.5"
+def has_a_sentence(text: str) -> bool:
+    """Whether text that is still being written has come to the end of its first sentence."""
+    if not WORD.search(text) or text.count('"') % 2:
         return False
-    probe = f"{text.rstrip()} Name"
-    return text.count('"') % 2 == 0 and len(sentence_spans(probe)) > len(sentence_spans(text))
+    may_go_on = re.search(r"\d\.$", text)  # "2." may become "2.5"
+    return len(sentence_spans(text if may_go_on else f"{text} Name")) > 1
 
 
 def without_full_stop(sentence: str) -> str:

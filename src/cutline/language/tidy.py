@@ -8,9 +8,7 @@ from cutline.language.words import fold
 
 _PICTURE = r"(?:image|picture|photo|photograph)"
 _VIEW = r"(?:(?:we|I|you|one) can (?:also )?(?:see|observe)|there (?:is|are))"
-_SHOWS = (
-    r"(?:shows|depicts|features|displays|captures|contains|presents|portrays|showcases|consists of|is of|is(?= an? ))"
-)
+_SHOWS = r"(?:shows|depicts|features|displays|captures|contains|presents|portrays|consists of|is of|is(?= an? ))"
 _FILLERS = (
     rf"^(?:here )?in (?:this|the) (?:given |provided )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
     rf"^(?:this|the) (?:given |provided )?{_PICTURE} (?:also )?{_SHOWS} ",
@@ -26,8 +24,15 @@ _FILLERS = (
     r" [^,.\"]*(?:,(?= (?:is|are|in|on|stands?|sits?) )|[^.\"]*(?=\.?$))",
     r", (?:indicating|suggesting|adding|creating|giving) [^.\"]*(?=\.?$)",
 )
+_REWORDINGS = (
+    (r"\b(?:we|I) can (?:also )?see (?=an? )", "there is "),
+    (r"\b(?:we|I) can (?:also )?see ", "there are "),
+    (rf"\b(left|right|top|bottom|middle|cent(?:er|re)|foreground|background)(?: side)? of the {_PICTURE}\b", r"\1"),
+    (r"\b([Aa]) (?=[aei][a-z]|o(?!n[ce])[a-z])(?!eu|and |in |is |or |on |of |at |are )", r"\1n "),
+)
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
-_LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)  # with the stump of one more
+# A phrase three times or more, and the stump of one more at the very end.
+_LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)
 
 
 def plain_sentences(reply: str, *, cut: bool = False) -> str:
@@ -49,4 +54,6 @@ def without_loops(text: str) -> str:
 def _without_filler(sentence: str) -> str:
     for filler in _FILLERS:
         sentence = re.sub(filler, "", sentence, flags=re.I)
-    return re.sub(r"\b([Aa]) (?=[aei][a-z]|o(?!n[ce])[a-z])(?!eu|and |in |is |or |on |of |at |are )", r"\1n ", sentence)
+    for pattern, plainer in _REWORDINGS:
+        sentence = re.sub(pattern, plainer, sentence)
+    return sentence

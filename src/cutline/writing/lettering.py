@@ -17,7 +17,8 @@ def as_written(text: str, lines: Sequence[ReadLine]) -> str:
     for mention in reversed(mentions(text, lines)):
         written = text[mention.start : mention.end]
         is_a_kind = text.startswith((" called", " named"), mention.end)  # "a hair salon called..."
-        if mention in named or (len(content_words(written)) > 1 and not is_a_kind):
+        is_a_name = len(content_words(written)) > 1 and mention.words[-1].text[0].isupper()
+        if mention in named or (is_a_name and not is_a_kind):
             text = text[: mention.start] + _lettered(written, mention) + text[mention.end :]
     return text
 
