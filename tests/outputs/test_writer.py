@@ -152,6 +152,11 @@ class TestMetadata:
             ["a & b", "1", "flip", "0000803f"],
         ]
 
+    def test_a_raw_file_under_another_name_is_untouched_too(self, tmp_path):
+        (tmp_path / "a.tif").write_bytes(dng(flag()))
+        assert write(record(tmp_path / "a.tif"), "embed").error.endswith("does not modify DNG files")
+        assert (tmp_path / "a.tif").read_bytes() == dng(flag())
+
     @pytest.mark.parametrize("content", [DARKTABLE[:400], "my notes"])
     def test_a_broken_sidecar_is_left_as_it_is(self, jpeg, content):
         jpeg.with_suffix(".xmp").write_text(content)

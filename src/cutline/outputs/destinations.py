@@ -10,7 +10,7 @@ from cutline.errors import CutlineError, PhotoError
 from cutline.outputs.plain import Wording
 from cutline.outputs.targets import Kind, Target
 from cutline.photos.find import is_photo, is_raw
-from cutline.photos.sidecars import Namesakes, Naming, existing_xmp, sidecar_path
+from cutline.photos.sidecars import Namesakes, Naming, existing_sidecars, sidecar_path
 
 App = Literal["lightroom", "digikam", "darktable"]
 HABITS: dict[App, tuple[Kind, Naming]] = {
@@ -69,7 +69,7 @@ class Destinations:
         if naming == "long" or (naming is None and rivals and os.path.lexists(long)):
             return [long]
         _refuse_collision(short, rivals)
-        return [short] if naming else existing_xmp(photo) or [short]
+        return [short] if naming else existing_sidecars(photo) or [short]
 
 
 def _can_embed(photo: Path) -> bool:

@@ -34,8 +34,14 @@ def write_results(records: Iterable[Record], partial: Path) -> None:
 
 def locate(image: str, listed_in: Path) -> Path:
     """A relative path starts from the working folder or, if there is no such file, from the file that lists it."""
-    beside = listed_in.parent / image
-    return beside if not os.path.lexists(image) and os.path.lexists(beside) else Path(image)
+    return Path(located(image, listed_in))
+
+
+def located(image: str, listed_in: Path) -> str:
+    """`locate`, keeping the spelling of a path that is right as it stands."""
+    if not os.path.lexists(image) and os.path.lexists(beside := listed_in.parent / image):
+        return str(beside)
+    return image
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from cutline.outputs.swap import sweep
 from cutline.outputs.targets import Change, Field, Target
 from cutline.photos import exiftool
 from cutline.photos.fingerprint import Fingerprint, digest, stamp
-from cutline.photos.sidecars import Namesakes, existing_xmp
+from cutline.photos.sidecars import Namesakes, existing_sidecars
 from cutline.photos.tags import Tags
 from cutline.record import Record, Style
 
@@ -84,7 +84,9 @@ class Writer:
                 return not self.history.written(target, field)
             return not fields.held(contents[target], field) and not self._hidden(target, field, contents)
 
-        tagged: list[Field] = [*styles, "keywords"] if self._to.keywords else [*styles]
+        tagged: list[Field] = [] if self._to.wording.tags else [*styles]
+        if self._to.keywords:
+            tagged.append("keywords")
         if self._to.overwrite or self._is_superseded(photo):
             return True
         return any(is_open(t, field) for t in targets for field in ([TEXT] if t.kind == "txt" else tagged))
@@ -202,7 +204,7 @@ def _read(photo: Path, targets: list[Target]) -> Contents:
     """The targets' tags and, as far as they can be read, those of the photo's other places for XMP."""
     contents = {target: target.read() for target in targets}
     if any(target.kind != "txt" for target in targets):
-        for other in (Target(photo, "embed"), *(Target(path, "xmp") for path in existing_xmp(photo))):
+        for other in (Target(photo, "embed"), *(Target(path, "xmp") for path in existing_sidecars(photo))):
             with suppress(PhotoError):
                 contents[other] = contents[other] if other in contents else other.read()
     return contents

@@ -11,7 +11,7 @@ from pathlib import Path
 CAMERA_SUFFIXES = frozenset(".jpg .jpeg .jpe .jfif .heic .heif .hif".split())
 """What a camera saves beside a RAW file."""
 RAW_SUFFIXES = frozenset(
-    ".3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .nef .nrw .orf .pef .raf .rw2 .rwl .sr2 .srw .x3f".split()
+    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mrw .nef .nrw .orf .pef .raf .rw2 .rwl .sr2 .srw .x3f".split()
 )
 OTHER_SUFFIXES = frozenset(".apng .avif .bmp .gif .jp2 .mpo .pgm .png .ppm .psd .tif .tiff .webp".split())
 SUFFIXES = CAMERA_SUFFIXES | RAW_SUFFIXES | OTHER_SUFFIXES

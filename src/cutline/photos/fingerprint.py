@@ -1,6 +1,7 @@
 """Telling whether a photo is still the one that a record describes."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -43,10 +44,10 @@ class Fingerprint:
             return False
 
 
-def stamp(path: Path) -> str:
+def stamp(path: Path | str) -> str:
     """Size and modification time, or nothing if the file is not there."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116  (making a Path would take longer than this)
     except (OSError, ValueError):
         return ""
     return f"{status.st_size}@{status.st_mtime_ns}"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cutline.errors import PhotoError
 from cutline.photos import exiftool
-from cutline.photos.sidecars import existing_xmp
+from cutline.photos.sidecars import existing_sidecars
 from cutline.photos.tags import DESCRIPTION, EXIF_DESCRIPTION, HIERARCHIES, IIM_CAPTION, Tags, Values, read_tags
 
 FILLER = re.compile(
@@ -56,7 +56,7 @@ def read_metadata(photo: Path) -> Metadata:
 def read_all_tags(photo: Path) -> list[Tags]:
     """The tags of the photo's sidecars and of the photo itself, as far as they can be read."""
     found = []
-    files = existing_xmp(photo) + ([] if is_bare_jpeg(photo) else [photo])
+    files = existing_sidecars(photo) + ([] if is_bare_jpeg(photo) else [photo])
     if files and exiftool.available():
         for path in files:
             with suppress(PhotoError, OSError):

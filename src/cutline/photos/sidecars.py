@@ -14,14 +14,13 @@ Naming = Literal["short", "long"]
 
 def sidecar_path(photo: Path, suffix: str, naming: Naming) -> Path:
     """Where the sidecar is, in either letter case, or else where it would go."""
-    base = photo.stem if naming == "short" else photo.name
-    usual, shouted = photo.with_name(base + suffix), photo.with_name(base + suffix.upper())
-    return shouted if os.path.lexists(shouted) and not os.path.lexists(usual) else usual
+    base = _base(photo, naming)
+    return _found(base, suffix) or Path(base + suffix)
 
 
-def existing_xmp(photo: Path) -> list[Path]:
-    """The XMP sidecars that there are, the one with the more specific name first."""
-    return [path for naming in ("long", "short") if os.path.lexists(path := sidecar_path(photo, ".xmp", naming))]
+def existing_sidecars(photo: Path, suffix: str = ".xmp") -> list[Path]:
+    """The sidecars that there are, the one with the more specific name first."""
+    return [path for base in (_base(photo, "long"), _base(photo, "short")) if (path := _found(base, suffix))]
 
 
 class Namesakes:
@@ -44,6 +43,14 @@ class Namesakes:
             self._folder, self._by_stem = photo.parent, _shared_stems(photo.parent)
         names = self._by_stem.get(_fold(photo.stem), [])
         return [photo.with_name(name) for name in names if _fold(name) != _fold(photo.name)]
+
+
+def _base(photo: Path, naming: Naming) -> str:
+    return str(photo).removesuffix(photo.suffix) if naming == "short" else str(photo)
+
+
+def _found(base: str, suffix: str) -> Path | None:
+    return next((Path(name) for name in (base + suffix, base + suffix.upper()) if os.path.lexists(name)), None)
 
 
 def _shared_stems(folder: Path) -> dict[str, list[str]]:

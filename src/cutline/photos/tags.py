@@ -37,6 +37,8 @@ WANTED = (
     *("XMP-mwg-rs:RegionName", "XMP-mwg-rs:RegionType", "XMP-MP:RegionPersonDisplayName"),
     *("XMP-dc:Creator", "IFD0:Artist", "DateTimeOriginal", "ExifTool:Error"),
 )
+EMBEDDABLE = re.compile(r"JPEG|MPO|A?PNG|GIF|TIFF|(Extended )?WEBP.*|HEI[CF]S?|AVIF|JP[2X]|PSD")
+"""By content, so that no RAW file is modified, whatever its name."""
 UTF8_MARK = "\x1b%G"
 IIM_BINARY = re.compile("Preview|Rasterized|ICC_Profile|ProductID|ModelVersion")
 BOOKKEEPING = re.compile(
@@ -66,8 +68,10 @@ def retagged(path: Path, changes: Tags, *, sidecar: bool) -> Iterator[Path]:
         if not sidecar or (path.exists() and path.stat().st_size):
             shutil.copyfile(path, copy)
             before = listing(copy)
+        stored = {} if sidecar else _read_bytes(copy)
+        if not sidecar and not EMBEDDABLE.fullmatch(kind := b"".join(stored.get(FILE_TYPE, ())).decode()):
+            raise PhotoError(f"Cutline does not modify {kind or 'such'} files")
         if any(tag.startswith("IPTC:") for tag in changes):
-            stored = _read_bytes(copy)
             changes = {**_iim_in_utf8(stored), **changes}
             # Editors take a stale digest to mean that the IIM block is newer than the XMP.
             if stored.get("Photoshop:IPTCDigest") == stored.get("File:CurrentIPTCDigest", ()):
