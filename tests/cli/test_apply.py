@@ -56,7 +56,7 @@ def test_a_run_is_edited_applied_and_undone(results):
     assert cutline(f"caption p --also alt -o {results}").exit_code == 0
     Path("p/b.txt").write_text("Typed after the run")
     edit(results, "brick", "stone")
-    preview = cutline(f"apply {results} --write txt --overwrite --dry-run").stderr
+    preview = cutline(f"apply {results} --write txt --overwrite --dry-run").stdout
     assert "a.txt: text: 'Before' -> 'A stone shop on a street.'" in preview
 
     assert cutline(f"apply {results} --write txt --for darktable --overwrite").exit_code == 0
@@ -81,6 +81,15 @@ def test_a_mistake_in_the_last_line_stops_apply_before_the_first_write():
     Path("r.jsonl").write_text(record("p/a.jpg").to_json() + "\noops\n")
     assert "r.jsonl, line 2" in str(cutline("apply r.jsonl --write txt").exception)
     assert names(Path("p")) == ["a.jpg", "b.jpg"]
+
+
+def test_the_report_has_resumed_photos_too():
+    cutline("caption p/a.jpg -o r.jsonl")
+    assert cutline("caption p -o r.jsonl --report out/r.html").exit_code == 0
+    assert cutline("apply r.jsonl --report again.html").exit_code == 0
+    for page in ("out/r.html", "again.html"):
+        assert all(name in Path(page).read_text(encoding="utf-8") for name in ("a.jpg", "b.jpg"))
+    assert "NAME.html" in str(cutline("caption p --report p/a.jpg").exception)
 
 
 def test_ctrl_c_says_how_to_go_on(monkeypatch):

@@ -5,14 +5,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from cutline.batch.inputs import TABLE_SUFFIXES, located
+from cutline.batch.inputs import TABLE_SUFFIXES
 from cutline.batch.outfiles import OutFiles
 from cutline.batch.run import Result
 from cutline.errors import CutlineError
 from cutline.outputs.destinations import Destinations
 from cutline.outputs.exports import holds_records
 from cutline.outputs.plain import publishable
-from cutline.outputs.results import read_results
+from cutline.outputs.results import located, read_results
 from cutline.outputs.spreadsheet import read_csv
 from cutline.outputs.writer import Writer
 from cutline.record import Record
@@ -32,21 +32,24 @@ def count_records(results: Path) -> int:
     return total
 
 
-def apply(results: Path, outputs: Sequence[Path], to: Destinations, report: Callable[[Result], None]) -> None:
-    """Call `report` once for each record."""
-    if not to.kinds and not outputs:
-        raise CutlineError("say where to write: --write txt, xmp or embed; --for APP; or -o FILE")
+def apply(
+    results: Path, outputs: Sequence[Path], report: Path | None, to: Destinations, tell: Callable[[Result], None]
+) -> None:
+    """Call `tell` once for each record."""
+    if not (to.kinds or outputs or report):
+        raise CutlineError("say where to write: --write txt, xmp or embed; --for APP; -o FILE; or --report FILE.html")
     if copy := next(filter(holds_records, outputs), None):
         raise CutlineError(f"cannot make {copy}: apply writes NAME.csv, NAME.json (COCO results) or metadata.jsonl")
-    files = OutFiles(outputs, to)
+    files = OutFiles(outputs, report, to)
     with ExitStack() as stack:
         writer = stack.enter_context(Writer(to, results))
         files.claim(stack, writer.history, [str(results)])
         for record in read_run(results):
             if not publishable(record) or not (record.captions or record.concepts):
-                report(Result(record.image))
+                tell(Result(record.image))
             else:
                 outcome = writer.write(record, Path(record.image)) if to.kinds else None
-                report(Result(record.image, outcome=outcome, fresh=bool(outputs)))
+                tell(Result(record.image, outcome=outcome, fresh=bool(outputs or report)))
         if not to.dry_run:
             files.write(lambda: read_run(results), writer.history)
+            files.write_report(read_run(results))

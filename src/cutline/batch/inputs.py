@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cutline.errors import CutlineError
 from cutline.options import Options
-from cutline.outputs.results import locate
+from cutline.outputs.results import located
 from cutline.outputs.spreadsheet import IMAGE_HEADINGS
 from cutline.photos.find import find_photos
 from cutline.photos.fingerprint import digest
@@ -54,12 +54,6 @@ def settings_fingerprint(model: Mapping[str, object], options: Options) -> str:
         chosen["article"] = _content(options.article)
     given = {name: value for name, value in model.items() if value is not None}
     return digest(json.dumps([given, chosen], sort_keys=True, default=str))
-
-
-def located(path: str, listed_in: Path) -> str:
-    """`locate`, keeping the spelling of a path that is right as it stands."""
-    found = locate(path, listed_in)
-    return path if found == Path(path) else str(found)
 
 
 def _read_items(table: Path) -> Iterator[Item]:

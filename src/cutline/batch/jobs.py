@@ -15,7 +15,7 @@ from cutline.outputs.targets import Target
 from cutline.photos import exiftool
 from cutline.photos.fingerprint import Fingerprint
 from cutline.photos.metadata import read_all_tags, summarise
-from cutline.photos.sidecars import Naming, sidecar_path
+from cutline.photos.sidecars import existing_sidecars
 from cutline.record import Record, Style
 
 MAX_TAGGED_PEOPLE = 20
@@ -44,9 +44,10 @@ def prepare(job: Job, twins: list[Path], txt_extension: str) -> Job:
     photo = Path(job.image)
     sources = [tags for file in (photo, *twins) for tags in read_all_tags(file)]
     texts = [text for tags, style in product(sources, get_args(Style)) for text in fields.held(tags, style)]
-    for extension, naming in product({".txt", ".caption", txt_extension}, get_args(Naming)):
-        with suppress(PhotoError):
-            texts += fields.held(Target(sidecar_path(photo, extension, naming), "txt").read(), "text")
+    for extension in {".txt", ".caption", txt_extension}:
+        for sidecar in existing_sidecars(photo, extension):
+            with suppress(PhotoError):
+                texts += fields.held(Target(sidecar, "txt").read(), "text")
     metadata = summarise(sources)
     tagged = ", ".join(filter(None, (*metadata.people[:MAX_TAGGED_PEOPLE], metadata.place)))
     options = replace(job.options, tagged=tagged) if tagged and job.options.tagged is None else job.options

@@ -9,7 +9,7 @@ from pathlib import Path
 from cutline.batch.ledger import Ledger
 from cutline.errors import CutlineError, describe
 from cutline.outputs.exports import export
-from cutline.outputs.results import locate, read_results
+from cutline.outputs.results import located, read_results
 from cutline.record import Record
 
 SYNC_SECONDS = 1.0
@@ -38,7 +38,7 @@ class Journal:
                     f"{self.path} holds results made with other settings; "
                     "repeat the command that made it, or name another file"
                 )
-            self._outdated |= self._ledger.put(str(locate(record.image, self.path)), record)
+            self._outdated |= self._ledger.put(located(record.image, self.path), record)
 
     def drop(self, image: str) -> None:
         """Forget the record of a photo that is to be done again."""

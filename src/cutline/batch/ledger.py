@@ -38,8 +38,10 @@ class Ledger:
 
     def put(self, image: str, record: Record) -> bool:
         """Store a photo's record, and say whether it took the place of another."""
-        replaced = self.drop(image)
-        self._db.execute("INSERT INTO records VALUES (?, ?)", (self._key(image), pickle.dumps(record)))
+        row = self._key(image), pickle.dumps(record)
+        replaced = self._db.execute("INSERT OR IGNORE INTO records VALUES (?, ?)", row).rowcount == 0
+        if replaced:
+            self._db.execute("REPLACE INTO records VALUES (?, ?)", row)
         return replaced
 
     def get(self, image: str) -> Record | None:

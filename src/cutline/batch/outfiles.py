@@ -1,4 +1,4 @@
-"""The files that `-o` names. One of records is appended to as the run goes; the others are written at its end."""
+"""The files that `-o` and `--report` name. Records are appended as the run goes; the rest is written at its end."""
 
 import hashlib
 import os
@@ -20,15 +20,17 @@ EXPORTED = "exported"
 
 
 class OutFiles:
-    def __init__(self, paths: Sequence[Path], destinations: Destinations) -> None:
-        self._to = destinations
+    def __init__(self, paths: Sequence[Path], report: Path | None, destinations: Destinations) -> None:
+        if report and report.suffix.lower() not in (".html", ".htm"):
+            raise CutlineError(f"the report is a web page, so name it NAME.html, not {report}")
+        self._to, self._report = destinations, report
         self._formats = {path: format_of(path) for path in paths}
         self.results = next(filter(holds_records, paths), None)
         self.exports = [path for path in self._formats if path != self.results]
 
     def claim(self, stack: ExitStack, history: History | None, inputs: Sequence[str]) -> None:
         """Make sure, before any work is done, that the files can be written and that nobody's work is in them."""
-        for path in self._formats:
+        for path in filter(None, (*self._formats, self._report)):
             if path.is_dir():
                 raise CutlineError(f"cannot write {path}: it is a folder")
             if path.exists() and any(os.path.realpath(path) == os.path.realpath(given) for given in inputs):
@@ -55,6 +57,12 @@ class OutFiles:
                 history.mark(path, _content(partial))
         if journal and journal != self.results:
             history.mark(journal, EXPORTED)
+
+    def write_report(self, records: Iterator[Record]) -> None:
+        if self._report:
+            from cutline.outputs.report import write_report
+
+            write_report(self._report, records)
 
     def _require_replaceable(self, path: Path, history: History) -> None:
         if self._to.overwrite or not path.exists() or path.stat().st_size == 0:

@@ -36,6 +36,7 @@ class Order:
     model: Mapping[str, object] = field(default_factory=dict)
     """What names the model, to tell this run's results from another's."""
     outputs: Sequence[Path] = ()
+    report: Path | None = None
     destinations: Destinations = field(default_factory=Destinations)
 
 
@@ -72,22 +73,27 @@ class Batch:
         self._settings = settings_fingerprint(order.model, order.options)
         self._namesakes = Namesakes()
         self._ledger = stack.enter_context(closing(Ledger()))
-        self._files = OutFiles(order.outputs, self._to)
+        self._files = OutFiles(order.outputs, order.report, self._to)
         writes = self._to.kinds or self._files.exports
-        self._writer = stack.enter_context(Writer(self._to, self._files.results)) if writes else None
-        self._files.claim(stack, self._writer.history if self._writer else None, order.paths)
+        results = self._files.results or next(iter(order.outputs), None)
+        self._writer = stack.enter_context(Writer(self._to, results)) if writes else None
+        inputs = [*order.paths, order.options.article or ""]
+        self._files.claim(stack, self._writer.history if self._writer else None, inputs)
         self._journal = self._load_journal()
         self.total = self._list_photos()
         self._announce_collisions()
         if self._journal and not self._to.dry_run:
             stack.enter_context(closing(self._journal)).open()
 
-    def run(self, workers: Workers, report: Callable[[Result], None]) -> None:
-        """Call `report` once for each photo."""
-        for record in workers(self._jobs(report)):
-            report(self._finish(record))
-        if self._writer and not self._to.dry_run:
+    def run(self, workers: Workers, tell: Callable[[Result], None]) -> None:
+        """Call `tell` once for each photo."""
+        for record in workers(self._jobs(tell)):
+            tell(self._finish(record))
+        if self._to.dry_run:
+            return
+        if self._writer:
             self._files.write(self.records, self._writer.history, self._journal.path if self._journal else None)
+        self._files.write_report(self.records())
 
     def records(self) -> Iterator[Record]:
         """The records of this run's photos, with those that an earlier run made."""
@@ -121,11 +127,12 @@ class Batch:
         return total
 
     def _still_holds(self, record: Record, item: Item) -> bool:
-        photo, then = Path(item.image), Fingerprint.parse(record.file_fingerprint)
+        then = Fingerprint.parse(record.file_fingerprint)
         if record.error or then is None or record.settings_fingerprint != item.fingerprint(self._settings):
             return False
-        if stamp(photo) in (then.stamp, ""):  # a drive that is unplugged must not cost its captions
+        if stamp(item.image) in (then.stamp, ""):  # a drive that is unplugged must not cost its captions
             return True
+        photo = Path(item.image)
         return bool(self._writer and self._writer.has_written(record, photo)) or then.matches(photo)
 
     def _announce_collisions(self) -> None:
@@ -140,21 +147,21 @@ class Batch:
         if count > 1:
             log.warning("%d photos will be left out, such as %s", count, example)
 
-    def _jobs(self, report: Callable[[Result], None]) -> Iterator[Job]:
+    def _jobs(self, tell: Callable[[Result], None]) -> Iterator[Job]:
         """The photos that need a model. The others are reported on the way."""
         for item, record in self._ledger.queue():
             if record:
-                report(Result(item.image, record, self._write(record, Path(item.image))))
+                tell(Result(item.image, record, self._write(record, item.image)))
                 continue
             try:
                 job = self._job(item)
             except PhotoError as error:
-                report(self._finish(Record(image=item.image, error=str(error))))
+                tell(self._finish(Record(image=item.image, error=str(error))))
                 continue
             if job:
                 yield job
             else:
-                report(Result(item.image))
+                tell(Result(item.image))
 
     def _job(self, item: Item) -> Job | None:
         try:
@@ -174,11 +181,12 @@ class Batch:
         if self._journal:
             self._journal.append(record)
         self._ledger.put(record.image, record)
-        return Result(record.image, record, self._write(record, Path(record.image)), fresh=True)
+        return Result(record.image, record, self._write(record, record.image), fresh=True)
 
-    def _write(self, record: Record, photo: Path) -> Outcome | None:
+    def _write(self, record: Record, image: str) -> Outcome | None:
         if record.error:
             return None
         if not self._writer or not self._to.kinds:
-            return None if stamp(photo) else Outcome(photo, error="no such file")
+            return None if stamp(image) else Outcome(Path(image), error="no such file")
+        photo = Path(image)
         return None if self._writer.has_written(record, photo) else self._writer.write(record, photo)

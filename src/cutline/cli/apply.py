@@ -20,6 +20,7 @@ def apply(
     write: flags.Write = None,
     app: flags.For = None,
     outputs: flags.Outputs = None,
+    report: flags.Report = None,
     keywords: Annotated[bool, Option("--keywords", help="Merge the records' keywords into the metadata.")] = False,
     style: Annotated[Line, Option(help="tags: write the keywords, with commas, for the caption.")] = Line.CAPTION,
     sidecar_names: flags.SidecarNames = None,
@@ -44,4 +45,4 @@ def apply(
 
     destinations = flags.destinations(context.params)
     with tallying(applying.count_records(results), dry_run=dry_run, resumable=True) as tally:
-        applying.apply(results, outputs or (), destinations, tally.add)
+        applying.apply(results, outputs or (), report, destinations, tally.add)

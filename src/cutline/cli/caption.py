@@ -35,6 +35,7 @@ def caption(
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to wait for a server.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one record a line, with the evidence.")] = False,
     outputs: flags.Outputs = None,
+    report: flags.Report = None,
     write: flags.Write = None,
     app: flags.For = None,
     sidecar_names: flags.SidecarNames = None,
@@ -79,6 +80,7 @@ def caption(
         options=options,
         model={"model": model, "server": server, "engine": engine},
         outputs=outputs or (),
+        report=report,
         destinations=flags.destinations(call.params | {"keywords": keywords or bool(vocabulary)}),
     )
     make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)

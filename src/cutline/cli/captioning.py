@@ -18,7 +18,7 @@ def caption_all(
     workers: Workers = partial(cluster.map, local) if cluster else local()
     stores = bool(order.outputs or order.destinations.kinds)
 
-    def report(result: Result) -> None:
+    def tell(result: Result) -> None:
         if result.record and as_json:
             print(result.record.to_json(), flush=True)
         elif result.record and result.fresh and not result.record.error:
@@ -30,8 +30,9 @@ def caption_all(
         tallying(
             batch.total,
             dry_run=order.destinations.dry_run,
+            as_json=as_json,
             quiet=batch.total == 1 and not stores,
             resumable=stores,
         ) as tally,
     ):
-        batch.run(workers, report)
+        batch.run(workers, tell)

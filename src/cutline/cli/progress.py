@@ -19,8 +19,9 @@ CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)
 
 
 class Tally:
-    def __init__(self, total: int | None, dry_run: bool) -> None:
-        self._total, self._dry_run = total, dry_run
+    def __init__(self, total: int | None, dry_run: bool, as_json: bool) -> None:
+        self._total, self._dry_run, self._as_json = total, dry_run, as_json
+        self._has_terminal = sys.stderr.isatty()
         self.counts: Counter[str] = Counter()
         self._first_done_at: float | None = None
         self._logged_at = time.monotonic()
@@ -41,7 +42,8 @@ class Tally:
             for line in result.outcome.kept:
                 note(line)
             for change in result.outcome.changes if self._dry_run else ():
-                note(f"would change {change.summary()}")
+                line = f"would change {change.summary()}".translate(CONTROLS)
+                print(line, file=sys.stderr if self._as_json else sys.stdout)
         if result.status == "done" and self._first_done_at is None:
             self._first_done_at = time.monotonic()
         self._show()
@@ -58,7 +60,7 @@ class Tally:
         seen = self.counts.total()
         if seen == self._total:
             return
-        if sys.stderr.isatty():
+        if self._has_terminal:
             self._bar.update(self._task, completed=seen, description=self._pace())
             if self._first_done_at is not None:  # until then, a model's download may be showing its own bar
                 self._bar.start()
@@ -78,9 +80,11 @@ class Tally:
 
 
 @contextmanager
-def tallying(total: int | None, *, dry_run: bool, quiet: bool = False, resumable: bool = False) -> Iterator[Tally]:
+def tallying(
+    total: int | None, *, dry_run: bool, as_json: bool = False, quiet: bool = False, resumable: bool = False
+) -> Iterator[Tally]:
     """End with a summary, unless `quiet`, and with exit status 1 if any photo failed."""
-    tally = Tally(total, dry_run)
+    tally = Tally(total, dry_run, as_json)
     try:
         yield tally
     except KeyboardInterrupt:

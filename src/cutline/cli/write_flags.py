@@ -53,6 +53,9 @@ Suffix = Annotated[str, Option("--suffix", metavar="TEXT", help="Put this after 
 KeepUnverified = Annotated[
     bool, Option("--keep-unverified", help="Keep unverified claims in outputs that cannot mark them.")
 ]
+Report = Annotated[
+    Path | None, Option("--report", metavar="FILE.html", help="Also write a page that shows the evidence.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace captions that are already there.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")]
 
@@ -62,17 +65,18 @@ def destinations(flags: Mapping[str, Any]) -> "Destinations":
     from cutline.outputs.destinations import Destinations
     from cutline.outputs.plain import Wording
 
+    tags = flags.get("style") == "tags"
     return Destinations(
         write=tuple(dict.fromkeys(map(_plain, flags.get("write") or ()))),
         app=_plain(flags.get("app")),
         sidecar_names=_plain(flags.get("sidecar_names")),
         txt_extension="." + flags.get("txt_extension", "txt").removeprefix("."),
-        keywords=flags.get("keywords", False),
+        keywords=flags.get("keywords", False) or tags,
         overwrite=flags.get("overwrite", False),
         dry_run=flags.get("dry_run", False),
         wording=Wording(
             keep_unverified=flags.get("keep_unverified", False),
-            tags=flags.get("style") == "tags",
+            tags=tags,
             trigger=flags.get("trigger", ""),
             prefix=flags.get("prefix", ""),
             suffix=flags.get("suffix", ""),
