@@ -40,6 +40,11 @@ def test_the_draft_corrects_a_doubtful_ocr(view):
     )
 
 
+def test_a_second_copy_of_a_word_corrects_both_readers():
+    lines = reading("GIRDEN", "GARDEN", 9), line("GARDEN", (0.1, 0.6, 0.2, 0.65))
+    assert settled(SteerableEngine(), 'It says "Girden".', *lines) == ('It says "Garden".', ["GARDEN", "GARDEN"])
+
+
 def test_a_plain_word_is_never_replaced_by_a_sign_that_looks_like_it():
     assert settled(TextOnlyEngine(), "A small store.", line("STONE")) == ("A small store.", ["STONE"])
 

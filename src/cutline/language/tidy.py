@@ -6,12 +6,12 @@ from cutline.language.sentences import close, sentences
 from cutline.language.shorten import cuts
 from cutline.language.words import fold
 
-_PICTURE = r"(?:image|picture|photo|photograph)"
+_PICTURE = r"(?:given |provided )?(?:image|picture|photo|photograph)"
 _VIEW = r"(?:(?:we|I|you|one) can (?:also )?(?:see|observe)|there (?:is|are))"
 _SHOWS = r"(?:shows|depicts|features|displays|captures|contains|presents|portrays|consists of|is of|is(?= an? ))"
 _FILLERS = (
-    rf"^(?:here )?in (?:this|the) (?:given |provided )?{_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
-    rf"^(?:this|the) (?:given |provided )?{_PICTURE} (?:also )?{_SHOWS} ",
+    rf"^(?:here )?in (?:this|the) {_PICTURE},? (?:in the (?:middle|front|cent(?:er|re)),? )?(?:{_VIEW} )?",
+    rf"^(?:this|the) {_PICTURE} (?:also )?{_SHOWS} ",
     r"^(?:this is (?=an? )|(?:here )?(?:we|I|you) can (?:also )?see )",
     rf"^(?:an? |the )?{_PICTURE} (?:of(?!.* shows )|showing|shows) ",
     r"^(?:caption|alt text|description): ",

@@ -32,6 +32,8 @@ def show(record: Record, *, with_name: bool) -> None:
         out.print(Text(indent) + _highlighted(caption))
         for note in _notes(caption):
             notes.print(Text(f"{indent}  ") + note)
+    if record.concepts:
+        out.print(Text(_printable(f"{indent}keywords: {', '.join(concept.name for concept in record.concepts)}")))
 
 
 def _highlighted(caption: Caption) -> Text:

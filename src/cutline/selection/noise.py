@@ -8,7 +8,7 @@ from cutline.language.lexicon import is_known, is_piece_of_a_word
 from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
 
 MIN_CONFIDENCE = 0.8
-SURE_OF_UNKNOWN = 0.96
+SURE_OF_UNKNOWN = 0.98
 NEAR_DUPLICATE = 0.75
 MARGIN = 0.08
 SMALL_PRINT, LARGE_PRINT = 0.05, 0.1

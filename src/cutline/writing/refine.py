@@ -9,8 +9,9 @@ from cutline.engines.protocol import View
 from cutline.evidence.draft import Brief, Draft
 from cutline.language.claims import names, with_quotation_marks
 from cutline.language.shorten import Limit, shorten
-from cutline.language.words import content_words, count_words, similarity
+from cutline.language.words import content_words, count_words, fold, similarity
 from cutline.selection.anchors import Anchor, named_words, propose_anchors
+from cutline.selection.noise import is_garbled
 from cutline.writing.names import complete_name, replace_guesses
 from cutline.writing.quoting import is_about_signs, lead_with, quote_in_new_sentence, quote_in_sentence
 
@@ -28,7 +29,8 @@ MAX_OVERLAP = 0.6
 def refine(view: View, brief: Brief, text: str, lines: Sequence[ReadLine]) -> str:
     """Mend the names that `text` has, then add the prominent signs that it lacks, as many as there is room for."""
     anchors = propose_anchors(lines, text)[:SIGNS_IN_A_PARAGRAPH]
-    text = replace_guesses(view, brief.prompt, with_quotation_marks(text), lines, anchors[:3])
+    clear = [anchor for anchor in anchors if not any(map(is_garbled, anchor.graph))]
+    text = replace_guesses(view, brief.prompt, with_quotation_marks(text), lines, clear[:3])
     for anchor in anchors:
         text = complete_name(view, brief.prompt, text, anchor)
     text = re.sub(r'\bthe word (?="[^" ]+ )', "the words ", text)
@@ -50,7 +52,7 @@ def unsaid_anchors(text: str, lines: Sequence[ReadLine]) -> list[Anchor]:
     return [
         anchor
         for anchor in propose_anchors(left)
-        if not anchor.is_in(text) and all(similarity(anchor.phrase, name) < SAME_NAME for name in its_names)
+        if not anchor.is_in(text) and not any(_is_much_like(anchor.phrase, name) for name in its_names)
     ]
 
 
@@ -76,6 +78,10 @@ def _add_to_paragraph(text: str, signs: Sequence[Anchor], limit: Limit) -> str:
     signs = signs[:SIGNS_IN_A_PARAGRAPH]
     kept = shorten(text, limit.less(quote_in_new_sentence(text, signs).removeprefix(text)))
     return quote_in_new_sentence(kept, signs) if kept else text
+
+
+def _is_much_like(phrase: str, name: str) -> bool:
+    return fold(phrase) in fold(name) or similarity(phrase, name) >= SAME_NAME
 
 
 def _jaccard(first: str, second: str) -> float:

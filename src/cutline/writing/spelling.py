@@ -20,7 +20,7 @@ from cutline.language.lexicon import is_known, one_letter_away
 from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
 from cutline.record import Span
 from cutline.selection.anchors import propose_anchors
-from cutline.selection.noise import MIN_CONFIDENCE
+from cutline.selection.noise import MIN_CONFIDENCE, SURE_OF_UNKNOWN
 from cutline.writing.choose import best_wording
 from cutline.writing.lettering import as_written
 
@@ -44,7 +44,7 @@ class Dispute:
 
 def settle_draft(view: View, prompt: str, draft: str, lines: Sequence[ReadLine]) -> tuple[str, list[ReadLine]]:
     """The draft and the lines, each corrected where the other read a word better."""
-    lines = list(lines)
+    lines = _with_copies_reconciled(lines)
     # From the right, so that the earlier spans stay true.
     for dispute in sorted(_disputes(draft, lines), key=lambda dispute: dispute.span, reverse=True):
         start, end = dispute.span
@@ -82,6 +82,17 @@ def settle_lines(view: View, lines: Sequence[ReadLine], draft: str, *, signs: in
             spellings = {f'A sign that says "{readable(" ".join([*before, s]))}{ending}': s for s in costs}
             best = best_wording(view, READING_PROMPT, {text: -costs[spelling] for text, spelling in spellings.items()})
             lines = _respelt(lines, word, spellings[best])
+    return lines
+
+
+def _with_copies_reconciled(lines: Sequence[ReadLine]) -> list[ReadLine]:
+    """Signs often say a word twice. Where the two readings differ by a letter, and only one is a word, it wins."""
+    words = [word for line in lines for word in line.words if len(word.text) > 4]
+    known = {fold(word.text) for word in words if word.confidence > SURE_OF_UNKNOWN and is_known(word.text)}
+    lines = list(lines)
+    for word in words if known else ():
+        if not is_known(word.text) and (twins := sorted(known.intersection(one_letter_away(word.text)))):
+            lines = _respelt(lines, word, twins[0])
     return lines
 
 
@@ -144,5 +155,8 @@ def _doubt(view: View, word: ReadWord) -> float:
 
 
 def _respelt(lines: Sequence[ReadLine], word: ReadWord, spelling: str) -> list[ReadLine]:
-    corrected = replace(word, text=in_case_of(word.text, spelling) if word.text[:1].isupper() else spelling)
+    if spelling == word.text:
+        return list(lines)
+    text = in_case_of(word.text, spelling) if word.text[:1].isupper() else spelling
+    corrected = replace(word, text=text, letter_costs=None)  # settled, so not to be argued back
     return [replace(line, words=tuple(corrected if w == word else w for w in line.words)) for line in lines]
