@@ -51,6 +51,11 @@ def test_a_logos_alt_text_is_its_words(reading, tmp_path, ink):
     assert (caption.text, [(piece.end, piece.source) for piece in caption.evidence]) == ("Zula bakery", [(11, "text")])
 
 
+def test_a_label_held_upside_down_is_read_in_its_own_order(reading, tmp_path):
+    sign("GARDEN PEAS\nKEEP FROZEN").rotate(180).save(tmp_path / "label.png")
+    assert reading.caption(tmp_path / "label.png", style="alt").captions[0].text == "Garden Peas Keep Frozen"
+
+
 def test_a_scene_with_words_is_no_logo(reading):
     record = reading.caption((SAMPLES / "cafe.jpg").read_bytes(), also=("alt",))
     assert [caption.style for caption in record.captions] == ["caption", "alt"]

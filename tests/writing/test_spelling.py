@@ -59,6 +59,7 @@ def test_two_words_of_the_draft_may_be_one_on_the_sign():
         ('It says "DOLANS".', "DOLAN'S", 'It says "Dolan\'s".'),
         ("A four seasons hotel.", "FOUR SEASONS", "A Four Seasons hotel."),
         ("The Bangkok Inn.", "BANGKOKINN", "The Bangkok Inn."),
+        ("An ipod advert.", "iPod", "An iPod advert."),
         ("A stop sign.", "STOP", "A stop sign."),
     ],
 )

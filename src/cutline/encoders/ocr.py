@@ -5,7 +5,10 @@ read from the full one; the frame probabilities are kept, to test other spelling
 """
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 
@@ -34,7 +37,7 @@ MIN_CONFIDENCE = 0.5
 SURE = 0.9
 
 Corners = NDArray[np.float32]
-"""A line's four corners in pixels, clockwise from where its text starts."""
+"""A line's four corners, clockwise from where its text starts."""
 
 
 class Ocr:
@@ -49,20 +52,29 @@ class Ocr:
 
     def read(self, photo: Image.Image) -> tuple[ReadLine, ...]:
         """The lines of text in an upright RGB photo, from top to bottom."""
-        pixels = np.asarray(photo)
-        lines, budget = [], WIDTH_BUDGET
+        crops = list(self._crops(photo))
+        lines = [self._read_either_way_up(*crop) for crop in crops]
+        # The classifier judges each line alone and misses some, so where most are upside down, try the rest so too.
+        if sum(len(line.text) * (1 if line.upside_down else -1) for line in lines if line.confidence >= SURE) > 0:
+            lines = [
+                line if line.upside_down else max(line, self._recognise_turned(*crop), key=attrgetter("confidence"))
+                for line, crop in zip(lines, crops, strict=True)
+            ]
+        legible = (line for line in lines if line.confidence >= MIN_CONFIDENCE)
+        return tuple(sorted(legible, key=lambda line: (line.box[1], line.box[0])))
+
+    def _crops(self, photo: Image.Image) -> Iterator[tuple[Image.Image, Corners]]:
+        """Each line straightened, with its corners as fractions of the photo; the largest print first."""
+        pixels, budget = np.asarray(photo), WIDTH_BUDGET
         for corners in sorted(self._detect(photo), key=lambda corners: -min(_sides(corners))):
             crop = Image.fromarray(get_rotate_crop_image(pixels, corners))
             width, height = _sides(corners)
             if crop.width == int(height) != int(width):  # the crop of a tall line comes turned on its side
                 corners = np.roll(corners, -1, axis=0)
-            line = self._read_either_way_up(crop, np.divide(corners, photo.size, dtype=np.float32))
-            if line.confidence >= MIN_CONFIDENCE:
-                lines.append(line)
+            yield crop, np.divide(corners, photo.size, dtype=np.float32)
             budget -= _scaled_width(crop)
             if budget <= 0:
-                break
-        return tuple(sorted(lines, key=lambda line: (line.box[1], line.box[0])))
+                return
 
     def _detect(self, photo: Image.Image) -> list[Corners]:
         area = photo.width * photo.height
@@ -75,8 +87,11 @@ class Ocr:
         line = self._recognise(crop, corners)
         if line.confidence >= SURE or _run(self._turn_classifier, crop, (4 * LINE_HEIGHT, LINE_HEIGHT))[0, 1] < SURE:
             return line
-        turned = self._recognise(crop.rotate(180), np.roll(corners, 2, axis=0))
+        turned = self._recognise_turned(crop, corners)
         return turned if turned.confidence >= SURE else line
+
+    def _recognise_turned(self, crop: Image.Image, corners: Corners) -> ReadLine:
+        return replace(self._recognise(crop.rotate(180), np.roll(corners, 2, axis=0)), upside_down=True)
 
     def _recognise(self, crop: Image.Image, corners: Corners) -> ReadLine:
         frames = _run(self._recogniser, crop, (_scaled_width(crop), LINE_HEIGHT))[0]

@@ -24,6 +24,7 @@ class ReadLine:
     box: Box
     height: float
     """The size of the print as a fraction of the photo, which the box overstates for a slanted line."""
+    upside_down: bool = False
 
     @property
     def text(self) -> str:

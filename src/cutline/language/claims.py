@@ -18,7 +18,8 @@ INTRODUCER = (
 )
 """Words after which a caption spells out what is written."""
 _UNQUOTED = re.compile(
-    r"\b(?:says|saying|(?:that|which) (?:reads?|say)|the words?|the name(?! of))[:,]? (?![\"“'‘]|(?:is|are)\b)"
+    r"\b(?:says|saying|(?:that|which) (?:reads?|say)|the words?|the name(?! of))[:,]? "
+    r"(?![\"“'‘]|(?:is|are|it|they|that)\b)"
     r"(\w[^.,;\"]*?)(?= (?:on|in|is|are|at|above|written|hangs|displayed|and an?|with)\b|[,;]|\.(?:\s|$)|$)"
 )
 

@@ -38,7 +38,8 @@ def in_reading_order(lines: Sequence[ReadLine]) -> tuple[ReadLine, ...]:
             rows[-1].append(line)
         else:
             rows.append([line])
-    return tuple(line for row in rows for line in sorted(row, key=lambda line: line.box[0]))
+    ordered = tuple(line for row in rows for line in sorted(row, key=lambda line: line.box[0]))
+    return ordered[::-1] if all(line.upside_down for line in lines) else ordered
 
 
 def _nearness(first: ReadLine, second: ReadLine) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.evidence.text import Mention, mentions, naming_mentions, phrase
 from cutline.language.casing import readable
+from cutline.language.lexicon import is_plain_word
 from cutline.language.words import content_words, fold
 
 SURE_OF_ACCENTS = 0.98
@@ -17,7 +18,8 @@ def as_written(text: str, lines: Sequence[ReadLine]) -> str:
     for mention in reversed(mentions(text, lines)):
         written = text[mention.start : mention.end]
         is_a_kind = text.startswith((" called", " named"), mention.end)  # "a hair salon called..."
-        is_a_name = len(content_words(written)) > 1 and mention.words[-1].text[0].isupper()
+        has_capital = not mention.words[-1].text.islower()
+        is_a_name = has_capital and (len(content_words(written)) > 1 or not is_plain_word(written))
         if mention in named or (is_a_name and not is_a_kind):
             text = text[: mention.start] + _lettered(written, mention) + text[mention.end :]
     return text

@@ -22,6 +22,7 @@ from cutline.writing.choose import best_wording
 PER_COPIED_WORD = 4.5
 FOR_DROPPING_A_GUESS = 10.0
 SAME_SIGN = 0.55
+MAX_WORDS_FROM_OTHER_LINES = 2
 
 
 def replace_guesses(view: View, prompt: str, text: str, lines: Sequence[ReadLine], anchors: Sequence[Anchor]) -> str:
@@ -65,14 +66,17 @@ def complete_name(view: View, prompt: str, text: str, anchor: Anchor) -> str:
 
     said = {words[place] for place in places}
     same_line = {word for line in anchor.graph if not said.isdisjoint(line.words) for word in line.words}
+    is_quoted = any(left <= start < right for left, right in quoted_spans(text))
     bonuses = {text: 0.0}
     for first, last in product(firsts, lasts):
         copied = words[first:last]
         if len(copied) > len(said) and elsewhere.isdisjoint(copied):
             wording = _spliced(text, (start, end), _copy(text[start:end], anchor, places, first, last))
             gained = [word for word in copied if word not in said and not word.text.isdigit()]
-            # The rest of a line belongs to the name more surely than another line does, so it counts twice.
-            bonuses[wording] = PER_COPIED_WORD * sum(1 + (word in same_line) for word in gained)
+            # The rest of a line belongs to a name more surely than another line does, which may be a slogan.
+            own = sum(word in same_line for word in gained)
+            others = len(gained) - own if is_quoted else min(len(gained) - own, MAX_WORDS_FROM_OTHER_LINES)
+            bonuses[wording] = PER_COPIED_WORD * (2 * own + others)
     return best_wording(view, prompt, bonuses)
 
 
