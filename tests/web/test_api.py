@@ -44,9 +44,18 @@ def test_a_photo_gets_its_record(client):
 def test_fields_override_the_service_s_settings():
     model = Model()
     with service(model, Options(style="alt", context="Lisbon", omit=("man",))) as client:
-        post(client, n=2, words=30, focus="OPEN", context="", article="A story.")
+        post(client, n=2, words=30, focus="OPEN", context="", keywords=True, article="A story.")
     assert model.asked == [
-        Options(n=2, style="alt", words=30, focus="OPEN", context="Lisbon", omit=("man",), article_text="A story.")
+        Options(
+            n=2,
+            style="alt",
+            words=30,
+            focus="OPEN",
+            context="Lisbon",
+            omit=("man",),
+            keywords=True,
+            article_text="A story.",
+        )
     ]
 
 

@@ -31,7 +31,7 @@ REFUSALS = {
 
 
 class Upload(BaseModel):
-    """A photo and how to caption it. A field that is left out keeps the service's setting."""
+    """A photo and how to caption it. A field that is left out has the command line's default."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -41,10 +41,12 @@ class Upload(BaseModel):
     words: int | None = Field(None, ge=MIN_WORDS, le=MAX_WORDS, description="The length to aim for.")
     focus: str | None = Field(None, max_length=500, description="Text in the picture to write about.")
     context: str | None = Field(None, max_length=MAX_INSTRUCTION_CHARACTERS, description="What you know of the photo.")
+    language: str | None = Field(None, max_length=40, description="The captions' language. It needs a capable model.")
+    keywords: bool = Field(False, description="Whether to fill the record's concepts.")
     article: str | None = Field(None, description="The text of the photo's article. It is never taken for an address.")
 
     def options(self, settings: Options) -> Options:
-        asked = self.model_dump(include={"n", "style", "words", "focus", "context"})
+        asked = self.model_dump(exclude={"photo", "article"})
         asked["article_text"] = self.article
         return replace(settings, **{name: value for name, value in asked.items() if value})
 

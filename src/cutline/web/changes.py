@@ -92,8 +92,8 @@ def reword(caption: Caption, text: str) -> Caption:
 def _surviving_evidence(caption: Caption, text: str) -> Iterator[Evidence]:
     old, new = list(TOKEN.finditer(caption.text)), list(TOKEN.finditer(text))
     matcher = SequenceMatcher(None, [token[0] for token in old], [token[0] for token in new], autojunk=False)
-    for i, j, length in matcher.get_matching_blocks():
-        for item in caption.evidence if length else ():
-            covered = [k for k in range(len(old)) if old[k].start() < item.end and item.start < old[k].end()]
-            if covered and i <= covered[0] and covered[-1] < i + length:
-                yield replace(item, start=new[covered[0] - i + j].start(), end=new[covered[-1] - i + j].end())
+    for item in caption.evidence:
+        covered = [place for place, token in enumerate(old) if token.start() < item.end and item.start < token.end()]
+        for was, now, length in matcher.get_matching_blocks():
+            if covered and was <= covered[0] and covered[-1] < was + length:
+                yield replace(item, start=new[covered[0] - was + now].start(), end=new[covered[-1] - was + now].end())
