@@ -1,0 +1,28 @@
+"""Write docs/commands.md from the commands' own help."""
+
+from pathlib import Path
+
+import typer.main
+from typer.testing import CliRunner
+
+from cutline.cli.app import app
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
+
+
+def calls(command, path=()):
+    """The path of each command that has no subcommands."""
+    subcommands = getattr(command, "commands", None)
+    return [call for name in subcommands for call in calls(subcommands[name], (*path, name))] if subcommands else [path]
+
+
+def reference():
+    sections = ["# Commands\n\n`scripts/cli_reference.py` writes this page from `--help`.\n"]
+    for call in calls(typer.main.get_command(app)):
+        help_text = CliRunner().invoke(app, [*call, "--help"], prog_name="cutline", terminal_width=100).output
+        sections.append(f"## cutline {' '.join(call)}\n\n```\n{help_text}```\n")
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8", newline="\n")
