@@ -36,6 +36,8 @@ def remove_marked(marked):
         ("A bus with the number [42] on it.", "A bus."),
         ("A shelf with over $[3,000] in goods.", "A shelf in goods."),
         ("A quiet street. It is in [Paris].", "A quiet street."),
+        ("A dog, in [2019] ([Rex]).", "A dog."),
+        ('The words "[Fire Exit]" are on a door. The text reads "[Push]".', "Text is on a door."),
         ("[Paris].", ""),
         ("Nothing to remove.", "Nothing to remove."),
     ],

@@ -38,11 +38,12 @@ def _without(sentence: str, spans: list[Span]) -> str:
     gone = {place for start, end in spans + quoted for place in range(start, end)}
     text = "".join(GAP if place in gone else character for place, character in enumerate(sentence.replace(GAP, " ")))
     text = re.sub(rf"[\w$£€#-]*{GAP}(?:(?:[\s&/:.-]|, | and | or )*{GAP})*[\w%-]*(?:['’]s\b)?", GAP, text)
+    text = re.sub(rf"^The (?:words?|number) {GAP} (?:is|are)", "Text is", text.replace(f" ({GAP})", ""))
     text = _SPELT_OUT.sub("", text.rstrip(".!? "))
     while GAP in text:
         text = _mend_first_gap(text, first_removed)
     text = close(re.sub(r"\(\W*\)", "", text))
-    return "" if set(text.lower().rstrip(".").split()) <= FUNCTION_WORDS | {"something"} else text
+    return "" if set(text.lower().rstrip(".").split()) <= FUNCTION_WORDS | {"other", "something", "text"} else text
 
 
 def _mend_first_gap(text: str, removed: str) -> str:
