@@ -163,7 +163,8 @@ class TestCaptions:
             assert (invention in result.text) == (invention in marked(result, "unverified"))
 
     def test_each_further_caption_is_about_another_sign(self, saying, capable):
-        results = caption(saying("A brick shop.", capable), SIGN, line("FRESH BAGELS", (0.1, 0.7, 0.3, 0.73)), n=2)
+        large, small = line("ZULA CAFE", (0.1, 0.1, 0.9, 0.4)), line("FRESH BAGELS", (0.1, 0.7, 0.3, 0.73))
+        results = caption(saying("A brick shop.", capable), large, small, n=2)
         assert [marked(result, "text") for result in results] == ["Zula Cafe", "Fresh Bagels"]
 
     @pytest.mark.parametrize(
