@@ -22,6 +22,7 @@ def caption_all(
         if result.record and as_json:
             print(result.record.to_json(), flush=True)
         elif result.record and result.fresh and not result.record.error:
+            tally.hide()
             show(result.record, with_name=[result.image] != list(order.paths))
         tally.add(result)
 

@@ -52,7 +52,8 @@ class Tally:
         counts = ", ".join(f"{self.counts[status]:,} {status}" for status in ("done", "skipped", "failed"))
         return f"{counts} (dry run: nothing was written)" if self._dry_run else counts
 
-    def stop(self) -> None:
+    def hide(self) -> None:
+        """Take the bar off the terminal until the next result."""
         if self._bar.live.is_started:
             self._bar.stop()
 
@@ -88,11 +89,11 @@ def tallying(
     try:
         yield tally
     except KeyboardInterrupt:
-        tally.stop()
+        tally.hide()
         note(f"Stopped: {tally.summary()}." + (" The same command goes on from here." if resumable else ""))
         raise typer.Exit(130) from None
     finally:
-        tally.stop()
+        tally.hide()
     if not quiet:
         note(tally.summary())
     if tally.counts["failed"]:
