@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -90,14 +91,14 @@ def finish(library):
 def kill_repeatedly(folder, kills, size, seed=0):
     """For each kill that hit a live run, how many records there were. A library that gets done is replaced."""
     chance, progress = random.Random(seed), []
-    with Library(folder / "timing", size).start() as run:
-        began = time.monotonic()
-        run.stdout.read()
-    whole_run = time.monotonic() - began
-    library = Library(folder / "0", size)
+    library, pace = Library(folder / "0", size), 0.5
     for attempt in range(1, 10 * kills):
         with library.start() as run:
-            time.sleep(chance.uniform(0, whole_run * 0.6))
+            # Go by the run's own pace, so that the kills spread over it however busy the machine is.
+            last = time.monotonic()
+            for _ in islice((line for line in run.stdout if b"caption:" in line), chance.randrange(3)):
+                pace, last = time.monotonic() - last, time.monotonic()
+            time.sleep(chance.uniform(0, pace))
             run.kill()
         library.check_undamaged()
         if run.returncode != 0:
