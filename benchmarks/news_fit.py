@@ -1,0 +1,50 @@
+"""Fitting the entity scorer's default weights, and the threshold below which an article counts as unrelated.
+
+python benchmarks/news_fit.py DATA WORK
+
+A logistic regression on the articles at even positions: does the editor's caption have this name?
+"""
+
+import numpy as np
+from news_names import Bench
+
+from cutline.selection.entities import DEFAULT, measure_features
+from cutline.writing.news.gate import EVEN_ODDS_SCORE
+
+# Set by judgement, most of them because they are too rare in the data to fit.
+FIXED = (
+    "editor_caption editor_caption_partial user_context description text_in_picture answers person_in_passing".split()
+)
+RIDGE = 2.0
+
+
+def fit(rows, labels, offsets):
+    weights = np.zeros(rows.shape[1])
+    step = np.linalg.inv(rows.T @ rows / 4 + RIDGE * np.eye(len(weights)))  # the greatest curvature there can be
+    for _ in range(1000):
+        chance = 1 / (1 + np.exp(-rows @ weights - offsets))
+        weights += step @ (rows.T @ (labels - chance) - RIDGE * weights)
+    return weights
+
+
+def main():
+    bench = Bench(__doc__)
+    table, labels, likeness = [], [], []
+    for sample in bench.samples[::2]:
+        story = bench.story(sample)
+        wanted = {mention.name for mention in story.names.find(sample.reference)}
+        for name, features in measure_features(story.names, story.article, story.digest, story.picture).items():
+            table.append(features)
+            labels.append(name in wanted)
+        likeness.append(max(bench.siglip.embed_texts(sample.article.text.split("\n")[:2]) @ bench.vector(sample)))
+    free = [key for key in DEFAULT if key not in FIXED]
+    rows = np.array([[features.get(key, 0) for key in free] for features in table], float)
+    fixed = np.array([sum(DEFAULT[key] * features.get(key, 0) for key in FIXED) for features in table])
+    weights = 2 * fit(rows, np.array(labels), (fixed - EVEN_ODDS_SCORE) / 2)
+    for key, weight, count in zip(free, weights, (rows != 0).sum(axis=0), strict=True):
+        print(f'    "{key}": {round(weight * 4) / 4:g},  # in {count} of {len(rows)} candidates')
+    print(f"One photo in a hundred is less like its article than {np.quantile(likeness, 0.01):.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""The long form: how many captions come within ten words of 104, from a large model's drafts and from our own.
+
+python benchmarks/news_length.py DATA WORK [--first N]
+
+DATA holds news/ and openevents/. The replayed drafts come with their entity lists, which stand in for NER on the
+article, and their photos are not in the data, so the features that need a photo are absent.
+"""
+
+import json
+import re
+from statistics import mean
+
+from news_names import Bench, named
+
+from cutline.engines.protocol import Reply
+from cutline.evidence.article import clean_article
+from cutline.evidence.context import Digest, Picture
+from cutline.evidence.mentions import Name
+from cutline.evidence.names import find_names
+from cutline.evidence.wire import PhotoNotes, clean_caption
+from cutline.language.sentences import sentences
+from cutline.options import Options
+from cutline.record import Caption, Record
+from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_entities
+from cutline.writing.news.desk import UNRELATED, Story
+from cutline.writing.news.gate import Gate
+
+WORDS, BAND, LONG_SOURCE = 104, range(94, 115), 300
+HEADINGS = {"People": "PERSON", "Organizations": "ORG", "Locations": "GPE", "Events": "EVENT"}
+LOOSE_END = re.compile(r"(?:\b(?:a|an|the|and|or|but|of|which|whose|its|their)|[,;:(-])\.$|[^.!?\"'”’)]$")
+
+
+class Replayed:
+    def __init__(self, draft):
+        self.draft = draft
+
+    def generate(self, requests):
+        return [Reply(self.draft)]
+
+
+def listed_names(reply):
+    for heading, items in re.findall(r"\*\*(\w+)[^\n]*((?:\s*\n\* .*)*)", reply):
+        for item in re.findall(r"\* ([^(\n]+)", items) if heading in HEADINGS else ():
+            yield Name(item.strip(), HEADINGS[heading])
+
+
+def replay(bench, row, source, draft, weights):
+    article, description = clean_article(source["content"], source["title"]), sentences(row["description"])[0]
+    picture = Picture(row["description"], notes=PhotoNotes(clean_caption(row["editorial_caption"])))
+    names = find_names(article, None, [picture.notes.text], listed_names(row["llm_entities"]))
+    story = Story(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
+    gate = Gate(score_entities(measure_features(names, article, story.digest, picture), weights))
+    captions = bench.desk.write(story, gate, (Caption(description),), Options(words=WORDS), Replayed(row[draft]))
+    return Record(image=row["query_id"], captions=tuple(captions), entities=gate.entities, article_text=article.text)
+
+
+def report(bench, label, records):
+    (bench.arguments.work / f"{label}.jsonl").write_text("".join(it.to_json() + "\n" for it in records), "utf-8")
+    texts = [record.captions[0].text for record in records]
+    loose = [sentence for text in texts for sentence in sentences(text) if LOOSE_END.search(sentence)]
+    print(
+        f"{label}: {mean(len(text.split()) in BAND for text in texts):.3f} of {len(texts)} in the band; "
+        f"loose ends {loose}; rejected names {[name for record in records for name in named(record, False)]}",
+        flush=True,
+    )
+
+
+def main():
+    bench = Bench(__doc__)
+    folder = bench.arguments.data / "openevents"
+    database = json.loads((folder / "database.json").read_bytes())
+    rows = map(json.loads, (folder / "replay.jsonl").read_bytes().splitlines())
+    rows = [row for row in rows if len(database[row["article_id"]]["content"].split()) >= LONG_SOURCE]
+    for draft in ("draft_with_band", "draft_no_band"):
+        print(f"{draft} as written: {mean(len(row[draft].split()) in BAND for row in rows):.3f}")
+        for preset, weights in (("default", DEFAULT), ("paper", PAPER)):
+            records = [replay(bench, row, database[row["article_id"]], draft, weights) for row in rows]
+            report(bench, f"{draft}-{preset}", records)
+    samples = [sample for sample in bench.samples if len(sample.raw["content"].split()) >= LONG_SOURCE]
+    records = [bench.caption(sample, words=WORDS) for sample in samples]
+    report(bench, "own-drafts", records)
+    print(f"Of those, {sum(UNRELATED in it.captions[0].warnings for it in records)} left out the article as unrelated")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""Search over 400,000 made-up vectors, against a NumPy scan. Linux and macOS only, for the memory figure.
+
+python benchmarks/news_search_speed.py build WORK
+python benchmarks/news_search_speed.py search WORK
+
+The vectors are shaped like SigLIP's: a shared direction, a topic, and a part of their own. A query has cosine 0.9 to
+its original, as a cropped copy does. The rows have no thumbnails.
+"""
+
+import resource
+import sys
+import time
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+
+from cutline.retrieval.search import TOP_K
+from cutline.retrieval.store import Store, StoredPhoto
+
+ROWS, CHUNK, DIMENSIONS, TOPICS = 400_000, 20_000, 768, 3000
+QUERIES, COPY_COSINE, SCANS = 500, 0.9, 30
+
+
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
+
+
+def directions(random, count):
+    """Most of a real encoder's variance lies in few directions."""
+    return unit(
+        random.standard_normal((count, DIMENSIONS), np.float32) / np.sqrt(np.arange(10, DIMENSIONS + 10, dtype="f"))
+    )
+
+
+def peak_gigabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def build(work):
+    random = np.random.default_rng(0)
+    shared, topics = directions(random, 1), directions(random, TOPICS)
+    with Store.writing(work / "large-index", "made up", DIMENSIONS) as store, (work / "vectors").open("wb") as flat:
+        for start in range(0, ROWS, CHUNK):
+            vectors = unit(1.4 * shared + topics[random.integers(TOPICS, size=CHUNK)] + directions(random, CHUNK))
+            store.add_photos([StoredPhoto(str(row), str(row), "", b"") for row in range(start, start + CHUNK)], vectors)
+            flat.write(vectors.tobytes())
+            if not start:
+                queries = unit(
+                    vectors[:QUERIES] + np.float32(np.tan(np.arccos(COPY_COSINE))) * directions(random, QUERIES)
+                )
+                np.save(work / "queries.npy", queries)
+        store.tidy()
+    print(f"Building took {time.process_time():.0f} s of CPU, and {peak_gigabytes():.2f} GB at most")
+
+
+def timed(work, queries):
+    results, seconds = [], []
+    for query in queries:
+        start = time.perf_counter()
+        results.append(work(query))
+        seconds.append(time.perf_counter() - start)
+    return results, median(seconds)
+
+
+def search(work):
+    store, queries = Store(work / "large-index"), np.load(work / "queries.npy")
+    hits, ours = timed(lambda query: store.nearest(query, TOP_K), queries)
+    print(f"Search: {ours * 1000:.1f} ms a query, in {peak_gigabytes():.2f} GB")
+    vectors = np.fromfile(work / "vectors", np.float32).reshape(ROWS, DIMENSIONS)
+    _, scan = timed(lambda query: np.argpartition(vectors @ query, -TOP_K)[-TOP_K:], queries[:SCANS])
+    print(f"NumPy scan: {scan * 1000:.1f} ms, which is {scan / ours:.1f} times as long")
+    best = np.concatenate([(part @ vectors.T).argmax(axis=1) for part in np.array_split(queries, 5)])
+    agreed = mean(found[0].photo.key == str(row) for found, row in zip(hits, best, strict=True))
+    print(f"The scan's top hit is ours in {agreed:.3f}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in ("build", "search"):
+        sys.exit(__doc__)
+    {"build": build, "search": search}[sys.argv[1]](Path(sys.argv[2]))

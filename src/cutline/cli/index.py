@@ -1,0 +1,141 @@
+"""`cutline index`: an archive of articles, searched by photo."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutline.errors import CutlineError, PhotoError
+from cutline.options import Preset
+
+PROBLEMS_SHOWN = 20
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The index's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+@app.callback()
+def index() -> None:
+    """Keep an archive of articles, and find the one that a photo was published with.
+
+    \b
+      cutline index add archive articles.jsonl
+      cutline caption photo.jpg --index archive
+    """
+
+
+@app.command()
+def add(
+    folder: Folder,
+    corpus: Annotated[Path, typer.Argument(help="JSON Lines, an OpenEvents database.json, a CSV file or a folder.")],
+    images: Annotated[Path | None, typer.Option(help="Where the photos are, if not beside the corpus.")] = None,
+) -> None:
+    """Add articles and their photos. What is there already is skipped, so a stopped run can be repeated."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from cutline.encoders.siglip import Siglip
+    from cutline.retrieval.corpus import read_corpus
+    from cutline.retrieval.indexing import Encoded, Job, add_corpus, encode_photo
+    from cutline.retrieval.store import Store
+
+    def encode(jobs: Sequence[Job]) -> Iterable[Encoded]:
+        console = Console(stderr=True)
+        shown = track(jobs, "Indexing photos", console=console, transient=True, disable=not console.is_terminal)
+        return (encode_photo(job, siglip) for job in shown)
+
+    entries, siglip = list(read_corpus(corpus, images)), Siglip()
+    if not entries:
+        raise CutlineError(f"found no articles in {corpus}")
+    with Store.writing(folder, siglip.name, siglip.dimensions) as store:
+        tally = add_corpus(store, entries, encode)
+    for problem in tally.problems[:PROBLEMS_SHOWN]:
+        print(f"cutline: {problem}", file=sys.stderr)
+    print(
+        f"Articles: {tally.articles_added} added, {tally.articles_updated} updated. "
+        f"Photos: {tally.photos_added} added, {tally.photos_known} already there. Failed: {len(tally.problems)}."
+    )
+    raise typer.Exit(1 if tally.problems else 0)
+
+
+@app.command()
+def search(
+    folder: Folder,
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Photos, or folders of them.")],
+    as_json: AsJson = False,
+    preset: Annotated[Preset, typer.Option(help="paper: list the nearest articles, copy or not.")] = "default",
+) -> None:
+    """List the articles that have each photo, best first."""
+    from cutline.encoders.siglip import Siglip
+    from cutline.engines.choose import choose_engine
+    from cutline.photos.decode import decode
+    from cutline.photos.find import find_photos
+    from cutline.retrieval.search import Archive, Retrieval, describe
+    from cutline.retrieval.store import Store
+
+    siglip, engine = Siglip(), cache(choose_engine)  # only an uncertain search loads the model that writes
+    archive = Archive(Store(folder, siglip.name), siglip, lambda photo: describe(engine(), photo))
+    if not (paths := list(find_photos(images))):
+        raise CutlineError(f"found no photos in {', '.join(images)}")
+    failed = False
+    for path in paths:
+        found, error = Retrieval(), None
+        try:
+            photo = decode(Path(path))
+            found = archive.search(photo, siglip.embed_images([photo])[0], copies_only=preset != "paper")
+        except PhotoError as cause:
+            failed, error = True, str(cause)
+            print(f"cutline: {path}: {error}", file=sys.stderr)
+        if as_json:
+            articles = [asdict(match) for match in found.articles]
+            print(json.dumps({"image": path, "articles": articles, "uncertain": found.uncertain, "error": error}))
+        elif not error:
+            print(f"{path}: not in the index" if not found.articles else f"{path}{' (uncertain)' * found.uncertain}")
+            for match in found.articles:
+                opening = archive.store.article(match.id).text.partition("\n")[0]
+                print(f"  {match.score:.3f}  {match.id}  {opening[:100]}")
+    raise typer.Exit(1 if failed else 0)
+
+
+@app.command()
+def remove(folder: Folder, ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Articles' ids.")]) -> None:
+    """Take articles and their photos out of the index."""
+    from cutline.retrieval.store import Store
+
+    with Store.writing(folder) as store:
+        if unknown := sorted(set(ids) - store.digests().keys()):
+            raise CutlineError(f"{folder} has no article {', '.join(unknown)}; nothing was removed")
+        store.remove_articles(ids)
+        store.tidy()
+    print(f"Articles: {len(set(ids))} removed.")
+
+
+@app.command()
+def info(folder: Folder, as_json: AsJson = False) -> None:
+    """Show the index's format, encoder and size."""
+    from cutline.retrieval.store import FORMAT, Store
+
+    store = Store(folder)
+    articles, photos = store.counts()
+    facts = {"format": FORMAT, "encoder": store.encoder, "articles": articles, "photos": photos}
+    print(json.dumps(facts) if as_json else "\n".join(f"{key:<10}{value}" for key, value in facts.items()))
+
+
+@app.command()
+def submission(
+    results: Annotated[Path, typer.Argument(help="The .jsonl file that cutline caption --index wrote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+) -> None:
+    """Write an OpenEvents submission from a captioning run."""
+    from cutline.outputs.openevents import write_submission
+    from cutline.outputs.results import read_results
+
+    if output.resolve() == results.resolve():
+        raise CutlineError(f"the submission would overwrite {results}; give another name")
+    write_submission(output, read_results(results))

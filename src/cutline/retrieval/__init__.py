@@ -1,0 +1,1 @@
+"""Finding the article that a photo was published with."""

@@ -1,0 +1,177 @@
+"""The news pipeline: find the article, gather its context, select names, and write."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from PIL.Image import Image
+
+from cutline.encoders.ner import Ner
+from cutline.encoders.qa import Qa
+from cutline.encoders.siglip import Siglip
+from cutline.engines.protocol import Engine, View
+from cutline.errors import PhotoError
+from cutline.evidence.article import Article
+from cutline.evidence.article_files import parse_article, read_article
+from cutline.evidence.context import Digest, Picture, extract_digest, generate_digest
+from cutline.evidence.likeness import Likeness
+from cutline.evidence.mentions import NameFinder
+from cutline.evidence.names import find_names
+from cutline.evidence.wire import PhotoNotes, clean_caption, read_notes
+from cutline.options import Options
+from cutline.record import Caption, Record
+from cutline.retrieval.search import Archive, Retrieval, describe
+from cutline.retrieval.store import Store
+from cutline.runtime.checkpoint import Floats
+from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_entities
+from cutline.writing.news.compose import Composer
+from cutline.writing.news.gate import Gate
+from cutline.writing.news.generated import Check, caption_request
+from cutline.writing.news.length import NEWSROOM_WORDS, PAPER_WORDS, Length, Text
+from cutline.writing.news.opening import scene_alone
+from cutline.writing.translate import needs_translating, translate
+
+NOT_IN_INDEX = "the photo is not in the index, so the caption has no article behind it"
+UNRELATED = "the article seems to have nothing to do with the photo, so the caption leaves it out"
+NEWS_STYLES = ("caption", "long")  # alt text and tags say what is seen, and no more
+REMEMBERED_ARTICLES = 32
+
+
+@dataclass(frozen=True)
+class Story:
+    """All the evidence for one photo."""
+
+    article: Article
+    digest: Digest
+    picture: Picture
+    names: NameFinder
+
+
+class NewsDesk:
+    """Turns plain captions into news captions. Each model loads when it is first needed."""
+
+    def __init__(
+        self, engine: Callable[[], Engine], siglip: Siglip | None = None, ner: Ner | None = None, qa: Qa | None = None
+    ) -> None:
+        self._engine = engine
+        self._siglip, self._ner, self._qa = siglip or Siglip(), ner or Ner(), qa or Qa()
+        self._likeness = Likeness(self._siglip)
+        self._read_article = lru_cache(REMEMBERED_ARTICLES)(lambda source, _version: read_article(source))
+        self._archives: dict[str, Archive] = {}
+        self._opening_archive = threading.Lock()
+
+    def prepare(self, options: Options) -> Options:
+        """The options for the plain captions. A bad article or index is found here, before any model runs."""
+        if self._given_article(options) is None and options.index is not None:
+            self._archive(options.index)
+        needs_translating(options, capable=self._engine().capable)
+        words = None if options.style in NEWS_STYLES else options.words
+        return replace(options, words=words, language=None, tagged=None)  # `rewrite` sees to these
+
+    def rewrite(self, record: Record, photo: Image, path: Path | None, options: Options) -> Record:
+        """`record`, with its plain captions made into news captions."""
+        writer = engine.look(photo) if (engine := self._engine()).capable else None
+        (vector,) = self._siglip.embed_images([photo])
+        notes = read_notes(path) if path else PhotoNotes()
+        article, found = self._given_article(options), Retrieval()
+        if article is None and options.index is not None:
+            archive = self._archive(options.index)
+            found = archive.search(photo, vector, copies_only=options.preset != "paper")
+            article = archive.store.article(found.articles[0].id) if found.articles else None
+            notes = replace(notes, caption=notes.caption or clean_caption(found.caption))
+        picture = Picture(
+            description=" ".join(caption.text for caption in record.captions),
+            text="\n".join(line.text for line in record.text),
+            notes=notes,
+            context=options.context or "",
+        )
+        story = self.gather(article or Article(""), picture, vector, options, writer)
+        warning = None if article else NOT_IN_INDEX
+        if article and not found.articles and options.preset != "paper" and self._is_unrelated(story, vector):
+            story, warning = self.gather(Article(""), picture, vector, options, None), UNRELATED
+
+        features = measure_features(story.names, story.article, story.digest, story.picture)
+        gate = Gate(score_entities(features, PAPER if options.preset == "paper" else DEFAULT), options.omit)
+        captions = self.write(story, gate, record.captions, options, None if warning else writer)
+        if writer and needs_translating(options, capable=True):
+            captions = [translate(writer, caption, options, has_article=True) for caption in captions]
+        if warning:
+            captions = [replace(caption, warnings=(*caption.warnings, warning)) for caption in captions]
+        return replace(
+            record,
+            captions=tuple(captions),
+            entities=gate.entities,
+            articles=found.articles,
+            article_text=article.text if article else None,
+        )
+
+    def gather(
+        self, article: Article, picture: Picture, vector: Floats, options: Options, writer: View | None
+    ) -> Story:
+        digest = Digest()
+        if article.text:
+            digest = generate_digest(article, writer) if writer else extract_digest(article, self._qa)
+        keywords = (*picture.notes.names, *digest.keywords)
+        names = find_names(article, self._ner, (picture.notes.text, picture.context), keywords)
+        if article.text and options.preset != "paper":
+            likeness = self._likeness.to_names(vector, names, article)
+            picture = replace(picture, portrait=self._likeness.portrait(vector), likeness=likeness)
+        return Story(article, digest, picture, names)
+
+    def write(
+        self, story: Story, gate: Gate, scenes: tuple[Caption, ...], options: Options, writer: View | None
+    ) -> list[Caption]:
+        composer = Composer(story.article, story.picture, gate)
+        captions: list[Caption] = []
+        for style in dict.fromkeys(scene.style for scene in scenes):
+            styled = [scene for scene in scenes if scene.style == style]
+            if style not in NEWS_STYLES:
+                captions += [composer.finished(scene_alone(scene, gate), scene, warn=False) for scene in styled]
+                continue
+            is_main = style == options.style
+            length = Length((is_main and options.words) or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
+            texts: list[Text] = []
+            for scene in (styled * options.n)[: options.n if is_main else 1]:
+                if writer and not texts:
+                    (reply,) = writer.generate(
+                        [caption_request(story.digest, story.picture, gate, length, options.prompt)]
+                    )
+                    text = composer.generated(scene, length, *Check(gate, composer.sources, self._ner)(reply.text))
+                else:
+                    text = composer.extracted(scene, length, unlike=texts)
+                if not texts or any(passage.span for passage in text.passages):
+                    texts.append(text)
+                    captions.append(composer.finished(text, scene))
+        if not (captions := [caption for caption in captions if caption.text]):
+            raise PhotoError("nothing that the evidence supports fits the caption's length; raise --words")
+        return captions
+
+    def _given_article(self, options: Options) -> Article | None:
+        if options.article_text is not None:
+            return parse_article(options.article_text)
+        return None if options.article is None else self._read_article(options.article, _modified(options.article))
+
+    def _is_unrelated(self, story: Story, vector: Floats) -> bool:
+        """A name that both the article and direct evidence have ties them, however the photo looks."""
+        picture = story.picture
+        direct = story.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
+        shared = {it.name for it in direct if it.name.type != "DATE"} & {
+            it.name for it in story.names.find(story.article.text)
+        }
+        return not shared and self._likeness.is_unrelated(vector, story.article)
+
+    def _archive(self, folder: str) -> Archive:
+        with self._opening_archive:
+            if folder not in self._archives:
+                store = Store(Path(folder), self._siglip.name)
+                self._archives[folder] = Archive(store, self._siglip, lambda photo: describe(self._engine(), photo))
+            return self._archives[folder]
+
+
+def _modified(source: str) -> int | None:
+    try:
+        return Path(source).stat().st_mtime_ns
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,87 @@
+"""The sentence on what is seen. Only direct evidence may put a name, a place or a date in it."""
+
+import re
+
+from cutline.evidence.context import Picture
+from cutline.evidence.mentions import name_key
+from cutline.evidence.wire import PhotoNotes
+from cutline.language.removal import remove
+from cutline.language.sentences import sentence_spans, without_full_stop
+from cutline.language.shorten import Limit, shorten
+from cutline.language.words import content_words, count_words
+from cutline.record import Caption
+from cutline.writing.news.gate import Gate
+from cutline.writing.news.length import NEWSROOM_WORDS, Length, Text
+from cutline.writing.news.passages import Passage, forms_of
+from cutline.writing.news.trimming import finish
+
+ROOM_FOR_CONTEXT = 15  # words
+
+
+def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) -> Text:
+    """The editor's caption if there is one that fits, else the model's sentence; then what the photo's tags add."""
+    notes = picture.notes
+    seen = shorten(_checked(scene, gate), Limit(max(length.words // 2, min(length.words, NEWSROOM_WORDS))))
+    sentences = _editors_sentences(notes.caption, gate, length) or ([seen] if seen else [])
+    for addition in (_with_people, _with_place, _with_date):
+        longer = addition(sentences, notes)
+        if count_words(" ".join(longer)) <= length.most and not gate.rejected(" ".join(longer)):
+            sentences = longer
+    return _as_text(" ".join(sentences), gate)
+
+
+def scene_alone(scene: Caption, gate: Gate) -> Text:
+    return _as_text(_checked(scene, gate), gate)
+
+
+def _as_text(words: str, gate: Gate) -> Text:
+    names = frozenset(mention.name for mention in gate.mentions(words))
+    return Text((Passage(words, names),), names, count_words(words)) if words else Text()
+
+
+def _checked(scene: Caption, gate: Gate) -> str:
+    """The model's words without rejected names, and without the names and quotations that only it vouches for."""
+    guesses = [(it.start, it.end) for it in scene.evidence if it.source == "unverified"]
+    vouched = [(it.start, it.end) for it in scene.evidence if it.source != "unverified"]
+    for mention in gate.mentions(scene.text):
+        is_common = mention.start == 0 and mention.name.type != "PERSON" and " " not in scene.text[: mention.end]
+        if not is_common and not any(start < mention.end and mention.start < end for start, end in vouched):
+            guesses.append(mention.span)
+    return remove(scene.text, [*guesses, *(mention.span for mention in gate.rejected(scene.text))])
+
+
+def _editors_sentences(caption: str, gate: Gate, length: Length) -> list[str]:
+    kept: list[str] = []
+    for start, end in sentence_spans(caption):
+        room = length.most - count_words(" ".join(kept)) - ROOM_FOR_CONTEXT * (count_words(" ".join(kept)) > 3)
+        forms = [form.text for form in forms_of(finish(caption[start:end]), gate) if form.words <= room]
+        if not forms:
+            break
+        kept.append(max(forms, key=len))
+    return kept
+
+
+def _with_people(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    said = set(name_key(" ".join(sentences)))
+    missing = [person for person in notes.people if not said.issuperset(name_key(person)[-1:])]
+    if not missing:
+        return sentences
+    listed = " and ".join(filter(None, [", ".join(missing[:-1]), missing[-1]]))
+    return [*sentences, f"{listed} {'is' if len(missing) == 1 else 'are'} in the picture."]
+
+
+def _with_place(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    if not sentences or not notes.place or content_words(notes.place) & content_words(" ".join(sentences)):
+        return sentences
+    return [_extended(sentences[0], f"in {notes.place}"), *sentences[1:]]
+
+
+def _with_date(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    if not sentences or not notes.date or re.search(r"\b(?:1[89]|20)\d\d\b", " ".join(sentences)):
+        return sentences
+    return [_extended(sentences[0], f"on {notes.date}"), *sentences[1:]]
+
+
+def _extended(sentence: str, phrase: str) -> str:
+    """A comma keeps the phrase from attaching itself to the last noun."""
+    return f"{without_full_stop(sentence)}, {phrase}."

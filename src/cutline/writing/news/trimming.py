@@ -1,0 +1,180 @@
+"""Shorter forms of a sentence that are still whole and still true: only what the grammar marks as an aside goes.
+
+Whoever vouches for a claim ("police said") stays with it, and so do conditions and denials.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cutline.evidence.names import WEEKDAY
+from cutline.language.lexicon import is_plain_word
+from cutline.language.words import FUNCTION_WORDS
+from cutline.writing.news.grammar import (
+    AUXILIARY,
+    NO_SUBJECT,
+    closes_its_clauses,
+    is_balanced,
+    is_clause,
+    starts_with_verb,
+    verbs,
+    words_of,
+)
+
+MAX_FORMS = 16
+
+CONNECTIVE = re.compile(r"^(?:(?:But|And|Yet|So)(?: now| then)?,? (?!far\b)|(?:However|Meanwhile|Now|Indeed|Still), )")
+# These speak of the article's own pictures, or count from the day it was published.
+PICTURE_MARK = re.compile(
+    r" \((?:pictured|above|below|left|right|centre|inset|[LRC]\b)[^()]*\)|, pictured[\w ]*(?:,|(?=\.))"
+)
+RELATIVE_DAY = re.compile(
+    rf"(?P<before>\w+)(?: on| last| this| earlier)? (?:{WEEKDAY}|today|yesterday|tonight)"
+    r"(?: (?:morning|afternoon|evening|night))?(?: \([^()]*\))?(?=[.,]| [a-z])(?!, \w+ \d| and | to \w+day)"
+)
+SMALL_CAPITALS = re.compile(r"^(?:[AI] )?[A-Z]{2,}(?= [a-z])")  # a magazine's first word: "THIS time"
+ACRONYMS = ("US", "WHO", "IT", "AIDS", "SAS", "COP", "ISIS", "EU", "UN", "PM", "AI", "TV")
+
+REPORTING = (
+    r"(?:said|says?|told|warn(?:s|ed)?|claim(?:s|ed)?|suggest(?:s|ed)?|found|finds?|reveal(?:s|ed)?|report(?:s|ed)?"
+    r"|show(?:s|n|ed)?|heard|alleged?|believes?|fears?|confirm(?:s|ed)|announced|argue[sd]?|predict(?:s|ed)?)"
+)
+ATTRIBUTION = re.compile(
+    rf", (?:according to .*|(?!(?:and|but|which|who|as|with|after)\b)(?:[^ ,]+ ){{1,12}}{REPORTING})$"
+)
+HEDGE = re.compile(r"\b(?:if|unless|provided|den(?:y|ies|ied)|acquitted|cleared|false(?:ly)?|untrue|according to)\b")
+SCOPED = re.compile(rf"\b(?:not|no|never|only|first|last|most|than|\w+est|\w+n['’]t|so|such|that|{REPORTING})\b")
+PROPER = r"[A-Z][\w-]+(?: [A-Z][\w-]+)*"
+DASH = re.compile(r" [-–—] ")
+ASIDE_AT_END = re.compile(
+    r", (?=(?:which|who|whose|where|with|and|but|as|after|amid|despite|while|although|though|such as|\w{3,}ing) )"
+    rf"|; |{DASH.pattern}"
+)
+ADJUNCT_AT_END = re.compile(
+    r" (?=(?:after|amid|despite|following|ahead of|during|while|because|thanks to|as|before|in a bid to) )"
+)
+OPENING_PHRASE = re.compile(
+    r"(?:Speaking|Writing|Last|Earlier|Despite|After|Ahead of|Following|(?:In|On) \w*\s?\d)[^,]*, "
+)
+NEEDS_ITS_END = re.compile(
+    r"\b(?:c[oa]mes?|is|was|\w*[^e]ed|known|seen|looks?|looking|well|same|days?|weeks?|months?|years?"
+    r"|hours?|minutes?|just|shortly|soon|even|partly)$"
+)
+
+
+def tidy(sentence: str) -> str:
+    """The sentence as it can stand away from its article."""
+    if (
+        (opening := SMALL_CAPITALS.match(sentence))
+        and is_plain_word(word := opening[0].split()[-1])
+        and word not in ACRONYMS
+    ):
+        sentence = opening[0].capitalize() + sentence[opening.end() :]
+    sentence = PICTURE_MARK.sub("", CONNECTIVE.sub("", sentence))
+    return finish(RELATIVE_DAY.sub(_without_day, sentence))
+
+
+def finish(text: str) -> str:
+    """With a capital and a full stop."""
+    text = text.strip(" ,;:-–—")
+    first = text.partition(" ")[0]
+    text = text[:1].upper() + text[1:] if first.islower() else text
+    return text if re.search(r"""[.!?]["'”’)]*$""", text) else f"{text}."
+
+
+def shorter_forms(sentence: str) -> list[str]:
+    """The sentence, then what is left of it as asides go, one after another."""
+    forms = [sentence]
+    for form in forms:
+        body = form.removesuffix(".")
+        attribution = found[0] if (found := ATTRIBUTION.search(body)) else ""
+        body = body.removesuffix(attribution)
+        for cut in (*_without_insertion(body), *_without_opening(body), *_without_ending(body)):
+            if len(forms) < MAX_FORMS and is_balanced(cut) and (shorter := finish(cut + attribution)) not in forms:
+                forms.append(shorter)
+    return forms
+
+
+def without_epithet(sentence: str, name_start: int) -> str | None:
+    """From "Countryfile star Sammi Kinghorn has...", "Sammi Kinghorn has..."."""
+    epithet = sentence[:name_start]
+    words = [word.lower() for word in words_of(epithet)]
+    is_noun_phrase = not verbs(epithet) and not (FUNCTION_WORDS | NO_SUBJECT).intersection(words)
+    plain = re.fullmatch(r"[\w '’-]+ [a-z-]+(?<!ing)(?<!ed)(?<![^s]s) ", epithet)
+    return sentence[name_start:] if plain and is_noun_phrase and len(words) <= 6 else None
+
+
+def _without_day(phrase: re.Match[str]) -> str:
+    needs_day = phrase["before"].lower() in FUNCTION_WORDS | {
+        "since",
+        "until",
+        "every",
+        "next",
+        "last",
+        "starting",
+        "late",
+        "early",
+        "than",
+    }
+    is_holiday = phrase["before"] in ("Black", "Good", "Easter", "Cyber")
+    before = phrase.string[: phrase.start("before")]
+    is_past = not re.search(r"\b(?:will|would|is|are|to be|set to|due)\b", f"{before} {phrase['before']}")
+    return phrase["before"] if is_past and is_balanced(before) and not needs_day and not is_holiday else phrase[0]
+
+
+def _without_insertion(body: str) -> Iterator[str]:
+    for aside in re.finditer(r" \([^()]*\)| [-–—] [^-–—]+ [-–—](?= )", body):
+        if not HEDGE.search(aside[0]):
+            yield body[: aside.start()] + body[aside.end() :]
+    # The larger of two places: "near Wisbech, Cambridgeshire".
+    for region in re.finditer(rf"\b(?:in|near|at) {PROPER}(, (?:in )?{PROPER}(?:$|,(?= [a-z])(?! (?:and|or) )))", body):
+        yield body[: region.start(1)] + body[region.end() :]
+    # Whatever commas set off between the subject and its verb: "Cameron, 19, from Inveraray, was".
+    subject, *rest = re.split(r", | [-–—] ", body)
+    if words_of(subject) and not verbs(subject) and words_of(subject)[0].lower() not in NO_SUBJECT:
+        for at, part in enumerate(rest[1:], 1):
+            between = ", ".join(rest[:at])
+            is_list = re.search(r"\band\b", between) and not re.match(
+                r"(?:who|which|an?|the|including|\w+ed) ", between
+            )
+            if starts_with_verb(part):
+                if not is_list and not HEDGE.search(between):
+                    yield f"{subject} {body[body.index(part, len(subject) + len(between)) :]}"
+                break
+
+
+def _without_opening(body: str) -> Iterator[str]:
+    if (opening := OPENING_PHRASE.match(body)) and not HEDGE.search(opening[0]):
+        main = body[opening.end() :]
+        if is_clause(main) and not starts_with_verb(main):
+            yield main
+
+
+def _without_ending(body: str) -> Iterator[str]:
+    for joint in (*ASIDE_AT_END.finditer(body), *ADJUNCT_AT_END.finditer(body)):
+        head, tail = body[: joint.start()], body[joint.end() :]
+        if HEDGE.search(tail) or re.search(rf", (?:[^ ,]+ ){{0,8}}{REPORTING}\b(?:,|$| [A-Z])", tail):
+            continue
+        if len(head.split()) < 5 or not is_clause(head) or not closes_its_clauses(head) or _resumes(tail):
+            continue
+        if not is_clause(head, participles=False) and not AUXILIARY.isdisjoint(words_of(tail)):
+            continue  # the head's only verb may be a participle: "A sweetener added to drinks"
+        if joint.re is ADJUNCT_AT_END and not _is_adjunct(head, tail):
+            continue
+        is_in_list = re.match(r"and |(?!including)\w+ing ", tail) and "," in " ".join(head.split()[-5:])
+        is_between_dashes = len(DASH.findall(body)) > 1 and DASH.search(body, joint.end())
+        if not is_in_list and not is_between_dashes and len(DASH.findall(head)) % 2 == 0:
+            yield head
+
+
+def _resumes(tail: str) -> bool:
+    """Whether the main clause goes on after the aside."""
+    return any(map(starts_with_verb, re.split(r", | [-–—] ", tail)[1:]))
+
+
+def _is_adjunct(head: str, tail: str) -> bool:
+    """With no comma to go by: whether the head is complete, and means the same without the tail."""
+    if SCOPED.search(head) or NEEDS_ITS_END.search(head):
+        return False
+    if tail.startswith("as ") and (" as " in head or not re.match(r"as (?:he|she|it|they) ", tail)):
+        return False
+    return not AUXILIARY.isdisjoint(words_of(head)) or AUXILIARY.isdisjoint(words_of(tail))

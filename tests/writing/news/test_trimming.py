@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cutline.writing.news.grammar import is_clause, leans_back
+from cutline.writing.news.trimming import shorter_forms, tidy
+
+
+@pytest.mark.parametrize(
+    ("sentence", "shortest"),
+    [
+        ("Ida Voss, 19, from Harwick, was the driver of the bus.", "Ida Voss was the driver of the bus."),
+        ("Ida Voss, who has died aged 71, was a teacher.", "Ida Voss was a teacher."),
+        ("Floods have closed the main road, which leads to Harwick.", "Floods have closed the main road."),
+        ("Floods have closed the main road after a week of rain.", "Floods have closed the main road."),
+        ("A barn near Harwick, Norway, has burnt down.", "A barn near Harwick has burnt down."),
+        ("Wild bees (Apis mellifera) are in steep decline.", "Wild bees are in steep decline."),
+        ("Speaking in Lisbon, the mayor promised a new bridge.", "The mayor promised a new bridge."),
+        (
+            "A driver has stolen two boats, which were moored nearby, police said.",
+            "A driver has stolen two boats, police said.",
+        ),
+    ],
+)
+def test_asides_go(sentence, shortest):
+    assert min(shorter_forms(sentence), key=len) == shortest
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The mayor is accused of taking bribes, but denies it.",
+        "The bridge will close next spring, but only if the council agrees.",
+        "The mayor did not resign from office after the vote.",
+        "A farmer who lost his cows after the flood has sued.",
+        "The shop sells apples, ripe pears, and plums.",
+        "The mayor took bribes from builders, according to a rival.",
+        "The change in the law came days after a protest.",
+        "Ida Voss, Tomas Brandt and Nora Quill, were there.",
+    ],
+)
+def test_nothing_goes_that_the_sense_or_the_grammar_needs(sentence):
+    assert shorter_forms(sentence) == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("raw", "tidied"),
+    [
+        ("However, the bridge opened on Monday morning.", "The bridge opened."),
+        ("The bridge will open on Monday.", "The bridge will open on Monday."),
+        ("The bridge has been shut since Monday.", "The bridge has been shut since Monday."),
+        ("Ida Voss (pictured left) opened the bridge", "Ida Voss opened the bridge."),
+        ("THE bridge has opened.", "The bridge has opened."),
+        ("US farmers have protested.", "US farmers have protested."),
+    ],
+)
+def test_a_sentence_is_freed_from_its_page(raw, tidied):
+    assert tidy(raw) == tidied
+
+
+@pytest.mark.parametrize(
+    ("sentence", "leans"),
+    [
+        ("He won the race.", True),
+        ("It has been a hard year.", True),
+        ("In the final, they lost by a length.", True),
+        ("The move angered farmers.", True),
+        ("With the loss of those orchards, bees have declined.", True),
+        ("Judges gave her the prize.", True),
+        ("A farmer has lost her cows.", False),
+        ("Bees leave their hives at dawn.", False),
+        ("The price of wheat has risen.", False),
+    ],
+)
+def test_what_needs_the_sentence_before(sentence, leans):
+    assert leans_back(sentence) == leans
+
+
+@pytest.mark.parametrize(
+    "label", ["Tomato boxes at a shop in Harwick", "Why the bridge is so late", "Ida Voss obituary"]
+)
+def test_a_label_is_no_clause(label):
+    assert not is_clause(label, participles=False)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*'Voss has won the race , which after - ( ) " and said ; on Monday'.split()]), max_size=20
+    )
+)
+def test_trimming_only_ever_takes_words_away(words):
+    sentence = " ".join(["Ida", *words]).replace(" ,", ",") + "."
+
+    for form in shorter_forms(tidy(sentence)):
+        remaining = iter(sentence.lower())
+        assert all(letter in remaining for letter in form.lower() if letter.isalpha())
