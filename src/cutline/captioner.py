@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PIL.Image import Image
 
@@ -21,6 +21,9 @@ from cutline.record import Caption, Concept, Record, TextLine
 from cutline.writing.captions import Writer
 from cutline.writing.omit import omitted_spans
 from cutline.writing.translate import needs_translating, translate
+
+if TYPE_CHECKING:
+    from cutline.writing.news.desk import NewsDesk
 
 Loaded = TypeVar("Loaded")
 
@@ -49,6 +52,7 @@ class Captioner:
         self._engine = _Lazy(load_engine)
         self._reader = _Lazy(lambda: reader or _load_ocr())
         self._concepts = _Lazy(ConceptFinder)
+        self._desk = _Lazy(lambda: _load_desk(self._engine.get))
 
     @property
     def concurrency(self) -> int:
@@ -62,13 +66,15 @@ class Captioner:
     def run(self, photo: str | os.PathLike[str] | bytes, options: Options) -> Record:
         """A photo that cannot be captioned gives a record with an `error`; a wrong set-up raises CutlineError."""
         name = "" if isinstance(photo, bytes) else os.fspath(photo)
+        desk = self._desk.get() if options.is_news else None
         try:
             picture = decode(photo if isinstance(photo, bytes) else Path(photo))
-            captions, lines = self._describe(picture, options)
+            captions, lines = self._describe(picture, desk.prepare(options) if desk else options)
+            text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
+            record = Record(image=name, captions=tuple(captions), text=text, concepts=self._keywords(picture, options))
+            return desk.rewrite(record, picture, Path(name) if name else None, options) if desk else record
         except PhotoError as error:
             return Record(image=name, error=str(error))
-        text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
-        return Record(image=name, captions=tuple(captions), text=text, concepts=self._keywords(picture, options))
 
     def _keywords(self, picture: Image, options: Options) -> tuple[Concept, ...]:
         if not (options.keywords or options.vocabulary):
@@ -109,3 +115,9 @@ def _load_ocr() -> Reader:
     from cutline.encoders.ocr import Ocr
 
     return Ocr()
+
+
+def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":
+    from cutline.writing.news.desk import NewsDesk
+
+    return NewsDesk(engine)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline import __version__
+from cutline.cli import index
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
 from cutline.cli.review import review
@@ -48,6 +49,7 @@ app.command()(undo)
 app.command()(review)
 app.command()(serve)
 app.command()(score)
+app.add_typer(index.app, name="index")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import typer
 
 from cutline.cli import write_flags as flags
 from cutline.files import read_text
-from cutline.options import Options
+from cutline.options import Options, Preset
 from cutline.record import Style
 
 
@@ -20,7 +20,7 @@ def caption(
         Literal[Style, "tags"], typer.Option(help="One sentence, alt text, a paragraph, or keywords for files.")
     ] = "caption",
     also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
-    words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,
+    words: Annotated[int | None, typer.Option(metavar="N", help="At most N words; about N for news, above 45.")] = None,
     focus: Annotated[str | None, typer.Option(metavar="TEXT", help="Write about this text in the picture.")] = None,
     context: Annotated[str | None, typer.Option(metavar="TEXT", help='What you know: "Maria, Lisbon, 2019".')] = None,
     prompt: Annotated[str | None, typer.Option(metavar="TEXT|@FILE", help="An instruction for the model.")] = None,
@@ -28,6 +28,9 @@ def caption(
     language: Annotated[str | None, typer.Option(metavar="NAME", help="Such as French. Needs a larger model.")] = None,
     keywords: Annotated[bool, typer.Option("--keywords", help="Add keywords, each with a score.")] = False,
     vocabulary: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own list of keywords.")] = None,
+    article: Annotated[str | None, typer.Option(metavar="FILE|URL", help="The photo's news story.")] = None,
+    index: Annotated[str | None, typer.Option(metavar="DIR", help="Find the photo's story in this index.")] = None,
+    preset: Annotated[Preset, typer.Option(help="paper: news captions without our additions to VG-Cap.")] = "default",
     model: Annotated[str | None, typer.Option(metavar="NAME|FOLDER", help="The model that writes.")] = None,
     server: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible chat server.")] = None,
     engine: Annotated[Literal["onnx", "transformers"] | None, typer.Option(help="What runs a local model.")] = None,
@@ -71,6 +74,9 @@ def caption(
         context=context,
         prompt=read_text(Path(prompt[1:])).strip() if prompt and prompt.startswith("@") else prompt,
         omit=tuple(omit or ()),
+        article=article,
+        index=index,
+        preset=preset,
         language=language,
         keywords=keywords or style == "tags",
         vocabulary=read_vocabulary(vocabulary) if vocabulary else (),
