@@ -11,13 +11,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cutline import captioner
 from cutline.captioner import Captioner
+from cutline.engines.chat import JOINER
 from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Reply, Request, SteerableView
 from cutline.errors import CutlineError
 from cutline.evidence.draft import LOOPED
+from cutline.writing.news.desk import NewsDesk
 from tests.fakes import FakeReader, line
 from tests.mock_server import MockServer, says
+from tests.newsroom import STORY, FakeNer, FakeQa, FakeSiglip
 
 CAFE = Path(__file__).parents[2] / "samples" / "cafe.jpg"
 PHOTO = Image.new("RGB", (48, 32), "red")
@@ -188,6 +192,37 @@ class TestCaptions:
         (result,) = caption(saying("A jar" + " on a shelf" * 20, capable))
         assert result.text.startswith("A jar on a shelf")
         assert (result.text.count("shelf"), result.warnings) == (1, (LOOPED,))
+
+
+class TestEntityGate:
+    """The story is about Nora Quill. It mentions Ida Voss only in passing, and Pavel Renko and Lisbon not at all."""
+
+    @pytest.fixture(autouse=True)
+    def fake_readers(self, monkeypatch):
+        monkeypatch.setattr(captioner, "_load_desk", lambda engine: NewsDesk(engine, FakeSiglip(), FakeNer(), FakeQa()))
+
+    @staticmethod
+    def answer(prompt):
+        if prompt.startswith("Translate"):
+            return "Un bateau sur un fleuve. Nora Quill a gagné. Puis Pavel Renko a dansé."
+        if prompt.startswith("Write a news caption"):
+            return "A boat on a river in Lisbon. Nora Quill won the single sculls. Ida Voss and Pavel Renko cheered."
+        return "Unknown." if "<article>" in prompt.replace(JOINER, "") else "Pavel Renko rows a boat in Lisbon."
+
+    @pytest.mark.parametrize(
+        ("capable", "options"), [(False, {}), (True, {}), (True, {"words": 12}), (True, {"language": "French"})]
+    )
+    def test_only_selected_names_get_through(self, saying, capable, options):
+        engine = saying(self.answer, capable)
+        record = Captioner(engine=engine, reader=FakeReader()).caption(CAFE, article_text=STORY, **options)
+        (result,) = record.captions
+        selected = {entity.name: entity.selected for entity in record.entities}
+        assert (selected["Nora Quill"], selected["Ida Voss"]) == (True, False)
+        assert [name for name in ("Quill", "Voss", "Renko", "Lisbon") if name in result.text] == ["Quill"]
+        assert marked(result, "unverified") == ""
+        assert any("Quill" in record.article_text[slice(*piece.span)] for piece in result.evidence if piece.span)
+        assert len(result.text.split()) <= options.get("words", 100)
+        assert ("bateau" in result.text) == ("language" in options)
 
 
 class TestLanguage:

@@ -33,7 +33,7 @@ def idefics3():
     images = hf.Idefics3ImageProcessorPil(size={"longest_edge": 64}, max_image_size={"longest_edge": 32})
     chat = template("<image>", "\\nAssistant:")
     processor = hf.Idefics3Processor(images, words, image_seq_len=4, chat_template=chat)
-    text = text_config(words, model_type="llama")
+    text = text_config(words, model_type="llama", max_position_embeddings=8192)
     ids = {"image_token_id": processor.image_token_id, "pad_token_id": words.pad_token_id}
     return hf.Idefics3Config(vision_config=VISION, text_config=text, **ids), processor
 
