@@ -4,8 +4,9 @@ import pytest
 
 from cutline.batch.inputs import Item, list_items, settings_fingerprint
 from cutline.errors import CutlineError
+from cutline.evidence.article import ArticleError
 from cutline.options import Options
-from tests.batch.trivial import run
+from tests.batch.trivial import Trivial, run
 
 
 def test_a_table_gives_each_photo_its_own_context_and_article(album):
@@ -35,6 +36,20 @@ def test_a_doubtful_row_is_named(album, rows, message):
     Path("list.csv").write_text(f"image,context\n{rows}")
     with pytest.raises(CutlineError, match=message):
         list(list_items(["list.csv"]))
+
+
+def test_a_rows_bad_article_fails_its_photo_but_the_runs_stops_the_run(album):
+    class Reads(Trivial):
+        def run(self, source, options):
+            if options.article:
+                raise ArticleError("the article is empty")
+            return super().run(source, options)
+
+    (album / "list.csv").write_text("image,article\na.jpg,empty.txt\nb.jpg,\n")
+    results, _ = run(album / "list.csv", captioner=Reads())
+    assert [result.error for result in results] == ["the article is empty", None]
+    with pytest.raises(ArticleError):
+        run(album, options=Options(article="empty.txt"), captioner=Reads())
 
 
 def test_a_table_is_never_overwritten_by_its_own_results(album):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol, get_args
 
 from cutline.errors import CutlineError, PhotoError, describe
+from cutline.evidence.article import ArticleError
 from cutline.options import Options
 from cutline.outputs import fields
 from cutline.outputs.plain import captions_fingerprint
@@ -35,6 +36,7 @@ class Job:
     image: str
     options: Options
     settings_fingerprint: str
+    has_own_article: bool = False
     texts: tuple[str, ...] | None = None
     """The captions that the photo has now, if they could be read."""
 
@@ -63,6 +65,8 @@ def perform(captioner: Captioning, job: Job) -> Record:
     except PhotoError as error:
         return Record(image=job.image, error=describe(error))
     except Exception as error:
+        if isinstance(error, ArticleError) and job.has_own_article:
+            return Record(image=job.image, error=describe(error))
         if isinstance(error, CutlineError) or os.environ.get("CUTLINE_DEBUG"):
             raise
         return Record(image=job.image, error=f"unexpected {type(error).__name__}: {describe(error)}")

@@ -165,13 +165,14 @@ class Batch:
 
     def _job(self, item: Item) -> Job | None:
         try:
-            job = Job(item.image, item.options(self._order.options), item.fingerprint(self._settings))
+            options = item.options(self._order.options)
         except CutlineError as error:  # one row of a table is at fault
             raise PhotoError(str(error)) from error
+        job = Job(item.image, options, item.fingerprint(self._settings), has_own_article=bool(item.article))
         photo = Path(item.image)
         if not os.path.isfile(photo):  # noqa: PTH113
             return job  # decoding names the cause
-        styles = (job.options.style, *job.options.also)
+        styles = (options.style, *options.also)
         if self._writer and self._to.kinds and not self._writer.has_room(photo, styles):
             return None
         return prepare(job, self._namesakes.twins(photo), self._to.txt_extension)
