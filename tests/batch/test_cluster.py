@@ -14,7 +14,11 @@ import pytest
 from cutline import __version__
 from cutline.batch.cluster import Cluster, Worker
 from cutline.errors import CutlineError
+from cutline.photos.decode import decode
+from cutline.retrieval.store import Store
 from tests.batch.trivial import run
+from tests.batch.two_nodes import events
+from tests.newsroom import FakeSiglip, write_corpus
 from tests.photos.samples import photo
 
 pyarrow = pytest.importorskip("pyarrow")
@@ -29,11 +33,13 @@ def isolated(*command):
 
 
 def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
+    pytest.importorskip("lancedb")
     if not shutil.which("unshare") or subprocess.run(isolated("true"), capture_output=True).returncode:
         pytest.skip("no network namespace can be made here")
     for number in range(20):
         photo(album / f"{number}.png", (12 * number, 0, 0))
     (album / "empty.jpg").touch()
+    write_corpus(Path("corpus"))
     run(album, outputs=["local.jsonl"])
 
     with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
@@ -41,12 +47,18 @@ def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
         env = os.environ | {"PYTHONPATH": paths, "RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": short}
         env |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}  # for this cluster alone
         command = isolated(sys.executable, "-m", "tests.batch.two_nodes")
-        cluster = subprocess.run(command, env=env, capture_output=True, text=True, timeout=400)
+        cluster = subprocess.run(command, env=env, capture_output=True, text=True, timeout=540)
 
     assert cluster.returncode == 0, cluster.stderr
-    assert cluster.stdout == '{"loads": 3, "nodes": 2}\n'  # once a worker, and again for the one that was killed
+    assert len({node for node, _ in events(Path("workers.log"), "node-")}) == 2
+    assert len(events(Path("workers.log"), "loaded")) == 3  # once a worker, and again for the one that was killed
+    assert cluster.stdout == Path("ray.jsonl").read_text()
     assert sorted(Path("ray.jsonl").read_text().splitlines()) == sorted(Path("local.jsonl").read_text().splitlines())
     assert len(list(album.glob("*.txt"))) == 23
+    index = Store(Path("ray-index"), "fake")
+    vectors = FakeSiglip().embed_images([decode(Path(f"corpus/{number}.jpg")) for number in range(3)])
+    assert index.counts() == (3, 3)
+    assert [index.nearest(vector, 1)[0].photo.article_id for vector in vectors] == ["a0", "a1", "a2"]
 
 
 @pytest.mark.parametrize(("version", "cause"), [(__version__, "the key is refused"), ("0.0.1", "machine has 0.0.1")])

@@ -1,6 +1,5 @@
-"""Runs inside a network namespace: starts two Ray nodes, captions on them, kills a worker, and prints what it saw."""
+"""Runs inside a network namespace: starts two Ray nodes, captions on them while a worker is killed, and indexes."""
 
-import json
 import os
 import signal
 import socket
@@ -8,12 +7,20 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 
+import typer
+
 from cutline.batch.cluster import Cluster
-from cutline.batch.local import LocalWorkers
-from tests.batch.trivial import Trivial, run
+from cutline.batch.run import Order
+from cutline.cli.app import app
+from cutline.cli.captioning import caption_all
+from cutline.encoders import siglip
+from cutline.outputs.destinations import Destinations
+from tests.batch.trivial import Trivial
+from tests.newsroom import FakeSiglip
 
 HEAD = "127.0.0.2:6379"
 SMALL = ("--num-cpus=1", "--object-store-memory=100000000", "--include-log-monitor=false")
@@ -54,18 +61,25 @@ def kill_a_worker(log):
     os.kill(int(events(log, "began")[-1][1]), signal.SIGKILL)
 
 
-def main():
+def start_cluster():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this must run in a network namespace of its own"
     os.environ.update(SETTINGS)
     start("--head", "--node-ip-address=127.0.0.2", "--port=6379", "--include-dashboard=false", "--no-monitor")
     start(f"--address={HEAD}", "--node-ip-address=127.0.0.3", "--dashboard-agent-listen-port=52366")
+
+
+def main():
+    start_cluster()
     log = Path("workers.log").absolute()
     log.touch()
     threading.Thread(target=kill_a_worker, args=(log,), daemon=True).start()
-    workers = partial(Cluster(HEAD).map, partial(LocalWorkers, partial(NotesItsNode, log)))
-    run("album", outputs=["ray.jsonl"], workers=workers, write=("txt",))
-    seen = {"loads": len(events(log, "loaded")), "nodes": len({node for node, _ in events(log, "node-")})}
-    print(json.dumps(seen))
+    order = Order(paths=["album"], outputs=[Path("ray.jsonl")], destinations=Destinations(write=("txt",)))
+    with suppress(typer.Exit):  # one photo is bad
+        caption_all(order, partial(NotesItsNode, log), as_json=True, cluster=Cluster(HEAD))
+
+    siglip.Siglip = FakeSiglip
+    with redirect_stdout(sys.stderr):
+        app(["index", "add", "ray-index", "corpus/articles.jsonl", "--ray", HEAD])
 
 
 if __name__ == "__main__":

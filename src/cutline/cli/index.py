@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -35,21 +35,26 @@ def add(
     folder: Folder,
     corpus: Annotated[Path, typer.Argument(help="JSON Lines, an OpenEvents database.json, a CSV file or a folder.")],
     images: Annotated[Path | None, typer.Option(help="Where the photos are, if not beside the corpus.")] = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster: HOST:PORT or auto.")] = None,
 ) -> None:
     """Add articles and their photos. What is there already is skipped, so a stopped run can be repeated."""
     from rich.console import Console
     from rich.progress import track
 
+    from cutline.batch.cluster import Cluster
     from cutline.encoders.siglip import Siglip
     from cutline.retrieval.corpus import read_corpus
-    from cutline.retrieval.indexing import Encoded, Job, add_corpus, encode_photo
+    from cutline.retrieval.indexing import Encoded, Job, add_corpus, encode_photos
     from cutline.retrieval.store import Store
 
     def encode(jobs: Sequence[Job]) -> Iterable[Encoded]:
+        done = cluster.map(lambda: partial(encode_photos, Siglip()), jobs) if cluster else encode_photos(siglip, jobs)
         console = Console(stderr=True)
-        shown = track(jobs, "Indexing photos", console=console, transient=True, disable=not console.is_terminal)
-        return (encode_photo(job, siglip) for job in shown)
+        return track(
+            done, "Indexing photos", len(jobs), console=console, transient=True, disable=not console.is_terminal
+        )
 
+    cluster = Cluster(ray) if ray else None
     entries, siglip = list(read_corpus(corpus, images)), Siglip()
     if not entries:
         raise CutlineError(f"found no articles in {corpus}")

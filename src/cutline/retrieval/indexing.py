@@ -62,6 +62,10 @@ def add_corpus(store: Store, entries: Iterable[Entry], encode: Callable[[Sequenc
     return tally
 
 
+def encode_photos(siglip: Siglip, jobs: Iterable[Job]) -> Iterator[Encoded]:
+    return (encode_photo(job, siglip) for job in jobs)
+
+
 def encode_photo(job: Job, siglip: Siglip) -> Encoded:
     try:
         picture = decode(job.photo.path)
