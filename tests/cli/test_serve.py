@@ -37,8 +37,9 @@ def refusal(*arguments):
     return done.stderr.decode().strip()
 
 
+@pytest.mark.real_model
 def test_serve_grounds_a_caption_and_reads_nothing_that_a_request_names(tmp_path):
-    (tmp_path / "story.txt").write_text("Ana Private opened the cafe in Wisbech on Monday. " * 10)
+    (tmp_path / "story.txt").write_text("The cafe opened in Wisbech on Monday. " * 10)
     with (
         MockServer('A shop with a sign that reads "Zulu Cafe".') as model,
         MockServer("unused") as elsewhere,
@@ -50,13 +51,16 @@ def test_serve_grounds_a_caption_and_reads_nothing_that_a_request_names(tmp_path
         assert caption["text"] == 'A shop with a sign that reads "Zula Cafe".'
         assert [evidence["source"] for evidence in caption["evidence"]] == ["text"]
 
+        answer = client.post("/v1/captions", files=photo, data={"article": str(tmp_path / "story.txt")})
+        assert answer.json()["article_text"] == str(tmp_path / "story.txt")
+
         visits = []
         elsewhere.verify_request = lambda _, address: visits.append(address)
-        for address in (str(tmp_path / "story.txt"), elsewhere.url):
-            answer = client.post("/v1/captions", files=photo, data={"article": address})
-            assert answer.status_code in (200, 422)
-            assert "Private" not in answer.text
-        assert visits == []
+        answer = client.post("/v1/captions", files=photo, data={"article": elsewhere.url})
+        assert (answer.json(), visits) == (
+            {"detail": "the service opens no address; give the article's text instead"},
+            [],
+        )
 
         if os.name == "posix":
             process.send_signal(signal.SIGINT)

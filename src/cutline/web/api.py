@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,7 +13,7 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-from cutline.errors import PhotoError
+from cutline.errors import CutlineError, PhotoError
 from cutline.options import MAX_CAPTIONS, MAX_INSTRUCTION_CHARACTERS, MAX_WORDS, MIN_WORDS, Options
 from cutline.record import Record, Style
 
@@ -46,6 +47,8 @@ class Upload(BaseModel):
     article: str | None = Field(None, description="The text of the photo's article. It is never taken for an address.")
 
     def options(self, settings: Options) -> Options:
+        if self.article and re.fullmatch(r"\s*https?://\S+\s*", self.article):
+            raise CutlineError("the service opens no address; give the article's text instead")
         asked = self.model_dump(exclude={"photo", "article"})
         asked["article_text"] = self.article
         return replace(settings, **{name: value for name, value in asked.items() if value})
