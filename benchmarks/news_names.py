@@ -25,7 +25,7 @@ from cutline.record import Caption, Entity, Record
 from cutline.retrieval.corpus import read_corpus
 from cutline.selection.entities import DEFAULT, measure_features, score_entities
 from cutline.writing.news.compose import Composer
-from cutline.writing.news.desk import UNRELATED, NewsDesk
+from cutline.writing.news.desk import DOUBTFUL, UNRELATED, NewsDesk
 from cutline.writing.news.gate import EVEN_ODDS_SCORE, Gate
 from cutline.writing.news.length import Length
 
@@ -33,8 +33,9 @@ STOP_WORDS = set("the and for with from this that new his her our you but".split
 
 
 class Unbounded(Length):
-    most = 1000
-    draft_bounds = (0, 1000)
+    """A newsroom caption of any length."""
+
+    is_long = False
 
 
 @dataclass
@@ -159,11 +160,12 @@ def main():
     report(bench, "headline", [Record(image=str(it.path), captions=(Caption(it.raw["title"]),)) for it in samples])
     report(bench, "default", records := [bench.caption(sample) for sample in samples])
     report(bench, "gate off", [bench.ablated(sample, gated=False) for sample in samples])
-    report(bench, "length control off", [bench.ablated(sample, length=Unbounded()) for sample in samples])
+    report(bench, "length control off", [bench.ablated(sample, length=Unbounded(1000)) for sample in samples])
     report(bench, "paper preset", [bench.caption(sample, preset="paper") for sample in samples])
     strangers = [bench.caption(sample, story_of=samples[at - 7]) for at, sample in enumerate(samples)]
     for label, found in (("its own article", records), ("another photo's article", strangers)):
-        print(f"Taken for unrelated, with {label}: {mean(UNRELATED in it.captions[0].warnings for it in found):.3f}")
+        left_out, doubted = (mean(note in it.captions[0].warnings for it in found) for note in (UNRELATED, DOUBTFUL))
+        print(f"With {label}: left out as unrelated {left_out:.3f}, kept with a warning {doubted:.3f}")
 
 
 if __name__ == "__main__":

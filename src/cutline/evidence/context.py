@@ -62,7 +62,7 @@ class Picture:
 
 def extract_digest(article: Article, qa: Qa) -> Digest:
     """The opening as the summary, and spans of it as the answers."""
-    body = article.text[article.body_start :]
+    body = first_words(article.text[article.body_start :], PROMPTED_WORDS)
     ends = [end for _, end in sentence_spans(body)[:SUMMARY_SENTENCES]]
     opening = first_words(article.text, OPENING_WORDS)
     answers = {key: qa.answer(question, opening) for key, question in QUESTIONS.items()}

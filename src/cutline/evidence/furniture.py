@@ -10,7 +10,7 @@ AGENCY = r"(?:Reuters|REUTERS|AP|AFP|CNN(?: Business)?|PA|UPI|EPA|dpa|Bloomberg|
 
 FURNITURE = re.compile(
     rf"""
-    [Bb][Yy]\ (?:[A-Z][^\s]*,?\ ?|and\ |for\ |in\ |de\ |van\ ){{1,14}}$
+    [Bb][Yy]\ (?:(?:[A-Z]\S*|and|for|in|de|van)(?:\ |$)){{1,14}}$
   | (?:(?i:published|updated|last\ modified|posted):?\ )?(?:\w+day,?\ )?
     (?:\d\d?\ {MONTH}\ \d{{4}}|{MONTH}\.?\ \d\d?,\ \d{{4}}|\d\d:\d\d\b)(?:\ ?[,|].{{0,45}}|\ \d.{{0,20}})?$
   | (?i:(?:read|see)\ (?:more|next|also)\b|(?:read|related(?:\ \w+)?|watch|photos?|video|image|credit|tags|topics)\ ?:)

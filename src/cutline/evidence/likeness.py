@@ -23,7 +23,6 @@ OTHER_SUBJECTS = (
 )
 SHARPNESS = 100  # about the scale that SigLIP learnt for its cosines
 COMPARED_NAMES = 4
-UNRELATED_BELOW = 0.0  # about one true pair in a hundred falls below this
 
 
 class Likeness:
@@ -39,9 +38,9 @@ class Likeness:
         things = Counter(it.name.text for it in names.find(article.text) if it.name.type not in ("PERSON", "DATE"))
         return {name: self._cosine(photo, name) for name, _ in things.most_common(COMPARED_NAMES)}
 
-    def is_unrelated(self, photo: Floats, article: Article) -> bool:
-        """Whether the photo is unlike both the headline and the opening paragraph."""
-        return all(self._cosine(photo, line) < UNRELATED_BELOW for line in article.text.split("\n")[:2])
+    def to_article(self, photo: Floats, article: Article) -> float:
+        """The cosine to the headline or to the opening paragraph, whichever is higher."""
+        return max(self._cosine(photo, line) for line in article.text.split("\n")[:2])
 
     def _cosine(self, photo: Floats, text: str) -> float:
         return float(self._siglip.embed_texts([text])[0] @ photo)

@@ -21,6 +21,7 @@ from cutline.retrieval.uncertainty import is_uncertain
 TOP_K = 15
 IMAGE_WEIGHT = 0.5  # the paper's lambda
 RIVAL_WITHIN = 0.05  # once a copy is found, only photos this near its cosine can be copies too
+SAME_PIXELS = 0.9999  # no description should outvote the very file that was indexed
 REMEMBERED_PHOTOS = 512
 
 
@@ -56,7 +57,7 @@ class Archive:
         uncertain = is_uncertain([hit.cosine for hit in hits])
         if copies_only and not (hits := self._copies(photo, hits)):
             return Retrieval()
-        if uncertain and len(hits) > 1:
+        if uncertain and len(hits) > 1 and not (copies_only and hits[0].cosine > SAME_PIXELS):
             hits = self._rerank(photo, hits)
         scores: dict[str, float] = {}
         for hit in hits:

@@ -67,6 +67,7 @@ class Store:
     @contextmanager
     def writing(folder: Path, encoder: str | None = None, dimensions: int | None = None) -> Iterator["Store"]:
         """The index, for one writer at a time. With `dimensions`, it is created if need be."""
+        require_extra("news", "The article index", "lancedb")
         try:
             if dimensions and not (folder / MANIFEST).exists():
                 folder.mkdir(parents=True, exist_ok=True)

@@ -82,6 +82,13 @@ def test_an_old_wire_photo_keeps_its_own_date_and_place(caption, photo):
 
 
 @needs_exiftool
+def test_an_editors_caption_that_is_too_long_keeps_its_marks(caption, photo):
+    tag(photo, "-XMP:Description=Nora Quill (L) and Pavel Renko (R) wave to the crowd at the end of a long race.")
+
+    assert text_of(caption(words=12)) == "Nora Quill (L) and Pavel Renko (R) wave to the crowd."
+
+
+@needs_exiftool
 def test_tagged_people_are_direct_evidence(caption, photo):
     tag(photo, "-XMP:PersonInImage=Pavel Renko", "-XMP:PersonInImage=Ida Voss")
 

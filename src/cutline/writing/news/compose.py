@@ -40,7 +40,7 @@ class Composer:
 
     def generated(self, scene: Caption, length: Length, first: Sentence, rest: Sequence[Sentence]) -> Text:
         """A model's checked sentences. Where its first one did not pass, the editor's or the scene's stands in."""
-        fitting = [form for form in first if form.words <= length.most]
+        fitting = [form for form in first if form.words <= length.words]
         if fitting:
             best = max(fitting, key=lambda form: form.words)
             opening = Text((best,), best.names, best.words)

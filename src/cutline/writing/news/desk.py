@@ -35,6 +35,8 @@ from cutline.writing.translate import needs_translating, translate
 
 NOT_IN_INDEX = "the photo is not in the index, so the caption has no article behind it"
 UNRELATED = "the article seems to have nothing to do with the photo, so the caption leaves it out"
+DOUBTFUL = "the photo looks little like the article's subject; check that they belong together"
+UNRELATED_BELOW, DOUBTFUL_BELOW = 0.0, 0.02  # cosines that about 1% and 5% of true pairs fall below
 NEWS_STYLES = ("caption", "long")  # alt text and tags say what is seen, and no more
 REMEMBERED_ARTICLES = 32
 
@@ -89,12 +91,14 @@ class NewsDesk:
         )
         story = self.gather(article or Article(""), picture, vector, options, writer)
         warning = None if article else NOT_IN_INDEX
-        if article and not found.articles and options.preset != "paper" and self._is_unrelated(story, vector):
-            story, warning = self.gather(Article(""), picture, vector, options, None), UNRELATED
+        if article and not found.articles and options.preset != "paper":
+            warning = self._doubt(story, vector)
+        if warning == UNRELATED:
+            story = self.gather(Article(""), picture, vector, options, None)
 
         features = measure_features(story.names, story.article, story.digest, story.picture)
         gate = Gate(score_entities(features, PAPER if options.preset == "paper" else DEFAULT), options.omit)
-        captions = self.write(story, gate, record.captions, options, None if warning else writer)
+        captions = self.write(story, gate, record.captions, options, writer if story.article.text else None)
         if writer and needs_translating(options, capable=True):
             captions = [translate(writer, caption, options, has_article=True) for caption in captions]
         if warning:
@@ -153,14 +157,15 @@ class NewsDesk:
             return parse_article(options.article_text)
         return None if options.article is None else self._read_article(options.article, _modified(options.article))
 
-    def _is_unrelated(self, story: Story, vector: Floats) -> bool:
+    def _doubt(self, story: Story, vector: Floats) -> str | None:
         """A name that both the article and direct evidence have ties them, however the photo looks."""
         picture = story.picture
         direct = story.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
-        shared = {it.name for it in direct if it.name.type != "DATE"} & {
-            it.name for it in story.names.find(story.article.text)
-        }
-        return not shared and self._likeness.is_unrelated(vector, story.article)
+        told = {mention.name for mention in story.names.find(story.article.text) if mention.name.type != "DATE"}
+        if told.intersection(mention.name for mention in direct):
+            return None
+        cosine = self._likeness.to_article(vector, story.article)
+        return UNRELATED if cosine < UNRELATED_BELOW else DOUBTFUL if cosine < DOUBTFUL_BELOW else None
 
     def _archive(self, folder: str) -> Archive:
         with self._opening_archive:

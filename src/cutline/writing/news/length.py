@@ -9,7 +9,7 @@ from cutline.writing.news.passages import Passage, Sentence, with_full_names
 
 NEWSROOM_WORDS = 45
 PAPER_WORDS = 104
-TOLERANCE = 0.1
+CLOSE_ENOUGH = 0.93  # of the target
 SAME_POINT = 0.5  # the share of a sentence's words that one before it may have too
 
 # In the units of `Gate.worth`.
@@ -22,17 +22,13 @@ PER_WORD_TOO_FEW = 0.5
 
 @dataclass(frozen=True)
 class Length:
-    """A newsroom caption has a limit. Anything longer is the paper's long form, which has a target."""
+    """The most words. Above a newsroom caption's it is the paper's long form, for which it is a target too."""
 
     words: int = NEWSROOM_WORDS
 
     @property
     def is_long(self) -> bool:
         return self.words > NEWSROOM_WORDS
-
-    @property
-    def most(self) -> int:
-        return int(self.words * (1 + TOLERANCE)) if self.is_long else self.words
 
     @property
     def draft_bounds(self) -> tuple[int, int]:
@@ -96,10 +92,10 @@ def normalise(opening: Text, draft: Sequence[Sentence], source: Sequence[Sentenc
         bonus = KEPT_FROM_DRAFT if sentence in draft else 0.0
         for text in list(best.values()):
             for form in sentence:
-                if text.words + form.words > length.most or not (longer := text.plus(form, gate, bonus, per_name)):
+                if text.words + form.words > length.words or not (longer := text.plus(form, gate, bonus, per_name)):
                     continue
                 rival = best.get(longer.words)
-                if longer.words <= length.most and (rival is None or longer.value > rival.value):
+                if longer.words <= length.words and (rival is None or longer.value > rival.value):
                     best[longer.words] = longer
     if length.is_long:
         return max(best.values(), key=lambda text: text.value - _off_target(text.words, length.words))
@@ -107,7 +103,7 @@ def normalise(opening: Text, draft: Sequence[Sentence], source: Sequence[Sentenc
 
 
 def _off_target(words: int, target: int) -> float:
-    return PER_WORD_OFF_TARGET * abs(words - target) + PER_WORD_TOO_FEW * max(target * (1 - TOLERANCE / 2) - words, 0)
+    return PER_WORD_OFF_TARGET * (target - words) + PER_WORD_TOO_FEW * max(target * CLOSE_ENOUGH - words, 0)
 
 
 def _repeats(passage: Passage, earlier: Passage) -> bool:

@@ -11,11 +11,13 @@ from cutline.language.shorten import Limit, shorten
 from cutline.language.words import content_words, count_words
 from cutline.record import Caption
 from cutline.writing.news.gate import Gate
+from cutline.writing.news.grammar import is_balanced
 from cutline.writing.news.length import NEWSROOM_WORDS, Length, Text
 from cutline.writing.news.passages import Passage, forms_of
 from cutline.writing.news.trimming import finish
 
 ROOM_FOR_CONTEXT = 15  # words
+POSITION_MARK = re.compile(r"\b(?:\d?[LRC]|left|right|cent(?:re|er))(?=[),])")
 
 
 def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) -> Text:
@@ -25,7 +27,7 @@ def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) 
     sentences = _editors_sentences(notes.caption, gate, length) or ([seen] if seen else [])
     for addition in (_with_people, _with_place, _with_date):
         longer = addition(sentences, notes)
-        if count_words(" ".join(longer)) <= length.most and not gate.rejected(" ".join(longer)):
+        if count_words(" ".join(longer)) <= length.words and not gate.rejected(" ".join(longer)):
             sentences = longer
     return _as_text(" ".join(sentences), gate)
 
@@ -53,12 +55,23 @@ def _checked(scene: Caption, gate: Gate) -> str:
 def _editors_sentences(caption: str, gate: Gate, length: Length) -> list[str]:
     kept: list[str] = []
     for start, end in sentence_spans(caption):
-        room = length.most - count_words(" ".join(kept)) - ROOM_FOR_CONTEXT * (count_words(" ".join(kept)) > 3)
-        forms = [form.text for form in forms_of(finish(caption[start:end]), gate) if form.words <= room]
+        room = length.words - count_words(" ".join(kept)) - ROOM_FOR_CONTEXT * (count_words(" ".join(kept)) > 3)
+        sentence = finish(caption[start:end])
+        forms = [
+            form.text for form in forms_of(sentence, gate) if form.words <= room and _has_marks(form.text, sentence)
+        ]
+        if not forms and not kept:  # a wire caption says who first, so its beginning is worth more than the model's
+            forms = [
+                cut for cut in [shorten(sentence, Limit(room))] if cut and is_balanced(cut) and not gate.rejected(cut)
+            ]
         if not forms:
             break
         kept.append(max(forms, key=len))
     return kept
+
+
+def _has_marks(form: str, sentence: str) -> bool:
+    return POSITION_MARK.findall(form) == POSITION_MARK.findall(sentence)
 
 
 def _with_people(sentences: list[str], notes: PhotoNotes) -> list[str]:
