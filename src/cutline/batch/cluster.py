@@ -25,7 +25,6 @@ CPUS_A_WORKER = 4
 """Decoding is bound by memory, so more cores do better as more workers."""
 MAX_JOBS_A_BLOCK = 8
 """The most work that a dying worker loses."""
-RETRIES = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,6 @@ class Cluster:
                 compute=ray.data.ActorPoolStrategy(size=count, max_tasks_in_flight_per_actor=2),
                 batch_size=None,
                 batch_format="pyarrow",
-                max_task_retries=RETRIES,
                 **resources,
             )
             for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
@@ -78,6 +76,7 @@ class Cluster:
     @contextmanager
     def _connected(self) -> Iterator[Any]:
         self._require_an_answer()
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # it logs errors of its own in runs that go well
         import ray.data
 
         try:

@@ -67,7 +67,7 @@ class Tally:
                 self._bar.start()
         elif time.monotonic() - self._logged_at > LOG_SECONDS:
             self._logged_at = time.monotonic()
-            note(f"{self.summary()}; {self._pace()}")
+            note("; ".join(filter(None, (self.summary(), self._pace()))))
 
     def _pace(self) -> str:
         """Skipped photos and loading the model take no part, or a resumed run would promise too much."""
