@@ -9,7 +9,7 @@ from cutline.engines.protocol import LogitFilter, Reply, Request, SteerableView,
 from cutline.errors import PhotoError
 from cutline.language.sentences import has_a_sentence
 from cutline.language.shorten import Limit
-from cutline.language.tidy import plain_sentences, without_loops
+from cutline.language.tidy import plain_sentences, with_short_lists, without_loops
 from cutline.language.words import count_words
 from cutline.options import Options
 from cutline.record import Style
@@ -114,5 +114,7 @@ def _finish(reply: Reply, brief: Brief, *, stopped: bool) -> Draft:
     unlooped = without_loops(reply.text)
     looped = count_words(unlooped) < count_words(reply.text)
     text = plain_sentences(unlooped if looped else reply.text, cut=(reply.cut or stopped) and not looped)
+    if brief.one_sentence and not brief.steered:
+        text = with_short_lists(text)
     was_cut = reply.cut and not looped and not (brief.one_sentence and re.search(r"[.!?]", reply.text))
     return Draft(text, (LOOPED,) * looped + (CUT,) * was_cut)

@@ -50,6 +50,7 @@ def without_full_stop(sentence: str) -> str:
 def close(fragment: str) -> str:
     """A fragment as a sentence: capitalised, with a full stop, and without a last word that leads nowhere."""
     text = re.sub(r"\s+([,.;:])", r"\1", " ".join(fragment.split())).lstrip(",;:.- ")
+    text = re.sub(r"(?<=\w)\.\.$", ".", text)  # after "St."
     if re.search(r"""[.!?]["'”’)]*$""", text):
         return text[0].upper() + text[1:]
     while (last := re.search(r"(?:^|\s)([a-z]+|An?|The)$", text := text.rstrip(",;:-–—( "))) and _dangles(last[1]):

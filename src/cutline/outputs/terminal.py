@@ -30,7 +30,8 @@ def show(record: Record, *, with_name: bool) -> None:
         out.print(Text(_printable(record.image), "bold"))
     for caption in record.captions:
         out.print(Text(indent) + _highlighted(caption))
-        for note in _notes(caption):
+        # Where the captions go to a file and the notes to the screen, the notes would be about nothing in sight.
+        for note in _notes(caption) if out.is_terminal or not notes.is_terminal or not with_name else ():
             notes.print(Text(f"{indent}  ") + note)
     if record.concepts:
         out.print(Text(_printable(f"{indent}keywords: {', '.join(concept.name for concept in record.concepts)}")))

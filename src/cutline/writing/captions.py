@@ -20,8 +20,11 @@ from cutline.writing.context import with_context
 from cutline.writing.names import complete_name
 from cutline.writing.omit import omitted_spans, without_omitted
 from cutline.writing.quoting import is_about_signs, lead_with
-from cutline.writing.refine import SIGNS_IN_A_SENTENCE, WORTH_READING, other_views, refine, unsaid_anchors
+from cutline.writing.refine import SIGNS_IN_A_SENTENCE, other_views, refine, unsaid_anchors
 from cutline.writing.spelling import settle_draft, settle_lines
+
+PROMINENT = 0.05
+"""Text with a lower anchor score leads the draft only if the scene itself is about signs."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Writer:
         return brief_for(self.options, self.style, capable=self.capable, has_text=has_text)
 
     def _draft(self, lines: Sequence[ReadLine]) -> tuple[Brief, Draft]:
-        brief = self._brief(has_text=any(anchor.score >= WORTH_READING for anchor in propose_anchors(lines)))
+        brief = self._brief(has_text=any(anchor.score >= PROMINENT for anchor in propose_anchors(lines)))
         draft = write_draft(self.view, brief)
         reading = self._brief(has_text=True)
         if reading != brief and is_about_signs(draft.text):  # the model may read what the OCR could not
