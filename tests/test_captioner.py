@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from cutline import Captioner
+from cutline.captioner import BLANK
 from tests.fakes import TextOnlyEngine
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -60,6 +61,11 @@ def test_a_scene_with_words_is_no_logo(reading):
     record = reading.caption((SAMPLES / "cafe.jpg").read_bytes(), also=("alt",))
     assert [caption.style for caption in record.captions] == ["caption", "alt"]
     assert record.captions[1].text == 'A wall, with the words "Zula Cafe".'
+
+
+def test_a_blank_picture_is_flagged(reading, tmp_path):
+    Image.new("RGB", (64, 64)).save(tmp_path / "lens cap.jpg")
+    assert reading.caption(tmp_path / "lens cap.jpg").captions[0].warnings == (BLANK,)
 
 
 def test_a_bad_file_gives_a_record_and_loads_no_model(tmp_path):

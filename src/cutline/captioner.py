@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -13,8 +14,8 @@ from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.protocol import Engine
 from cutline.errors import PhotoError
 from cutline.evidence.concepts import ConceptFinder
+from cutline.evidence.flat import is_blank, is_wordmark
 from cutline.evidence.text import tidy_lines
-from cutline.evidence.wordmark import is_wordmark
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Concept, Record, TextLine
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from cutline.writing.news.desk import NewsDesk
 
 Loaded = TypeVar("Loaded")
+
+BLANK = "the picture is one flat colour, so anything that the caption sees in it is made up"
 
 
 class Captioner:
@@ -95,6 +98,8 @@ class Captioner:
             else:
                 written, lines = writer.write(lines, options.n if style == options.style else 1)
             captions += [translate(view, caption, options) for caption in written] if translating else written
+        if not lines and is_blank(picture):
+            captions = [replace(caption, warnings=(*caption.warnings, BLANK)) for caption in captions]
         return captions, lines
 
 

@@ -30,8 +30,8 @@ _REWORDINGS = (
     (rf"\b(left|right|top|bottom|middle|cent(?:er|re)|foreground|background)(?: side)? of the {_PICTURE}\b", r"\1"),
     (r"\b([Aa]) (?=[aei][a-z]|o(?!n[ce])[a-z])(?!eu|and |in |is |or |on |of |at |are )", r"\1n "),
 )
-_ITEM = r"(?:an?|two|three|some) [a-z -]+"
-_LONG_LIST = re.compile(rf"({_ITEM}), ({_ITEM}), ({_ITEM})(?:, [a-z -]+)+\.$")
+_ITEM = r"(?:an?|two|three|some) [\w -]+"
+_LONG_LIST = re.compile(rf"({_ITEM}), ({_ITEM}), ({_ITEM})(?:, [\w -]+)+\.$")
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
 # A phrase three times or more, and the stump of one more at the very end.
 _LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)

@@ -1,4 +1,4 @@
-"""Telling a picture that is only a few words, such as a logo or a banner, from a picture that has words in it."""
+"""Pictures with no scene in them: blank ones, and those that are only a few words, such as a logo."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,11 @@ from cutline.language.words import count_words
 MAX_WORDS, MAX_LINES = 12, 4
 SIDE = 128
 SAME_COLOUR = 12
+
+
+def is_blank(photo: Image.Image) -> bool:
+    pixels = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.BOX))
+    return bool(np.ptp(pixels, axis=(0, 1)).max() <= SAME_COLOUR)
 
 
 def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
