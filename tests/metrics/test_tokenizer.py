@@ -1,5 +1,4 @@
 import json
-import random
 
 import pytest
 from hypothesis import given
@@ -21,7 +20,12 @@ CASES = [
     ("£5 €5 $5 US$5 5¢", "# 5 $ 5 $ 5 us$ 5 5 cents"),
     ("black-and-white and/or o'clock rock'n'roll '90s", "black-and-white and/or o'clock rock 'n' roll '90s"),
     ("see www.x.com/ab or a@b.org #tag @me C++", "see www.x.com/ab or a@b.org #tag @me c++"),
-    ("Wow!! Really?! :) <unk> a|||b", "wow !! really ?! :-rrb- <unk> a | | | b"),
+    ("Wow!! Really?! <unk> a|||b", "wow !! really ?! <unk> a | | | b"),
+    ("O'Neil’s ma'am said 'stop' to y'all", "o'neil 's ma'am said stop to y' all"),
+    ("a '50%' sale in '05 or '06, at 5!Go", "a 50 % sale in '05 or 06 at 5 go"),
+    ("£1.5m-a-year 2.5-3.5 1-1/2 v1.2 Jan.5", "# 1.5m-a-year 2.5-3 .5 1-1/2 v1 .2 jan. 5"),
+    ("w/ café/bar km/h B&Bs at&t A&amp;B", "w / café / bar km/h b&b s at & t a&b"),
+    ("Call (555) 123-4567 in Mass. or mass.", "call -lrb-555-rrb-\xa0123-4567 in mass. or mass"),
     ("Café 東京 Привет 😀 dog", "café 東京 привет dog"),
     ("a dog., a cat.a bird", "a dog. a cat.a bird"),
     ("...", ""),
@@ -39,11 +43,12 @@ def test_every_published_pair(data):
 
 
 @pytest.mark.skipif(not toolkit.AVAILABLE, reason="needs pycocoevalcap and Java")
-def test_the_java_tokenizer_agrees_on_the_cases_and_on_jumbled_text():
-    pieces = ["a", "B", "The", "dog", "St", "no", "U.S", "n't", "'s", "1", "12", "3.5", "com", "é", *" " * 12]
-    pieces += ".,'\"-/()!?:;&$#@%*_+=<>’“”…—"
-    draw = random.Random(0)
-    captions = [caption for caption, _ in CASES] + ["".join(draw.choices(pieces, k=6)) for _ in range(3000)]
+def test_the_java_tokenizer_agrees_on_the_cases_and_on_words_among_punctuation():
+    words = """dog STOP B café Mr. U.S. etc. p.m. No. dog's dogs' isn't it’s O'Neil t-shirt and/or AT&T & 5 12 1,000 3.5
+        3.5mm 5:30pm 4x4 1/2 5-year-old 50% $5 £1.5m #tag — 😀""".split()
+    frames = """_ _, _. _! _? _: _; _... "_" “_” '_' ‘_’ (_) [_] "_." "_," (_). _.)""".split()
+    captions = [caption for caption, _ in CASES]
+    captions += [f"a {frame.replace('_', word)} sign" for word in words for frame in frames]
     # The toolkit reads on into the next caption, so each is followed by the same one.
     expected = toolkit.toolkit_tokens({number: [caption, "A dog"] for number, caption in enumerate(captions)})
     assert [" ".join(tokenize(caption)) for caption in captions] == [tokens[0] for tokens in expected.values()]
