@@ -33,7 +33,7 @@ def test_the_table_is_times_100_and_warnings_go_to_standard_error():
         "        caption:   Café [2J",
         "        reference: The cat sleeps well.",
         "",
-        f"Scores are times 100. Signature: tok:ptb-2|images:2|refs:1|k:1|df:refs|cutline:{__version__}",
+        f"Scores are times 100. Signature: tok:ptb-1|images:2|refs:1|k:1|df:refs|cutline:{__version__}",
     ]
     assert "cutline: warning: ours.json: 1 image has no references, so not scored (9)" in result.stderr
 

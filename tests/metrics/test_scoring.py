@@ -33,7 +33,7 @@ def test_the_published_scores(data, results):
     published = json.loads((data / "metrics" / "published_scores.json").read_bytes())
     scores = score(data / "metrics" / results, data / "metrics" / "gts_tokenized.json")
     assert scores.corpus == pytest.approx({ours: published[theirs] for ours, theirs in PUBLISHED.items()}, abs=1e-9)
-    assert scores.signature.startswith("tok:ptb-2,refs-as-given|images:1000|")
+    assert scores.signature.startswith("tok:ptb-1,refs-as-given|images:1000|")
 
 
 @pytest.mark.skipif(not toolkit.AVAILABLE, reason="needs pycocoevalcap and Java")
@@ -141,7 +141,7 @@ def test_the_signature_changes_with_whatever_moves_a_score():
     more = REFERENCES | {"cow.jpg": ["A cow."]}
     settings = [Settings(), Settings(tokenized=True), Settings(frequencies=REFERENCES), Settings(frequencies=more)]
     signatures = [score(PREDICTIONS, REFERENCES, each).signature for each in settings]
-    assert signatures[0].startswith("tok:ptb-2|images:3|refs:2|k:1|df:refs|cutline:")
+    assert signatures[0].startswith("tok:ptb-1|images:3|refs:2|k:1|df:refs|cutline:")
     assert len(set(signatures)) == 4
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cutline.metrics import ptb
 
-VERSION = "ptb-2"
+VERSION = "ptb-1"
 """Stands in every signature. Raise it whenever a change of the rules can move a score."""
 
 _SPLIT_OFF = re.compile(r" (?:'s|n't|-lrb-) ")
