@@ -10,6 +10,7 @@ from cutline.outputs.destinations import Destinations
 from cutline.outputs.writer import Writer
 from cutline.photos import tags as tag_names
 from cutline.photos.decode import decode
+from cutline.photos.metadata import read_metadata
 from cutline.photos.tags import ALT_TEXT, DESCRIPTION, IIM_CAPTION, IIM_KEYWORDS, SUBJECT, read_tags
 from tests.outputs.records import names, record, write
 from tests.photos.samples import RED, dng, flag, needs_exiftool, photo, tag
@@ -196,3 +197,13 @@ class TestMetadata:
         ours = {DESCRIPTION, ALT_TEXT, IIM_CAPTION, tag_names.EXIF_DESCRIPTION, tag_names.IIM_CHARSET}
         assert {DESCRIPTION, ALT_TEXT} <= {name for name, _ in (after - before) + (before - after)} <= ours
         assert decode(path).tobytes() == pixels
+
+
+@needs_exiftool
+@pytest.mark.parametrize(("kind", "name"), [("embed", "a.jpg"), ("xmp", "a.xmp")])
+def test_our_caption_is_not_read_back_as_an_editors(jpeg, kind, name):
+    tag(jpeg, "-IPTC:City=Lisbon")
+    assert write(record(jpeg, "Ana Silva waves."), kind).changes
+    assert (read_metadata(jpeg).caption, read_metadata(jpeg).place) == (None, "Lisbon")
+    tag(jpeg.with_name(name), "-XMP-dc:Description=Eva Silva waves.")
+    assert read_metadata(jpeg).caption == "Eva Silva waves."

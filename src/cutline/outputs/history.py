@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from cutline.errors import CutlineError, describe
 from cutline.outputs.targets import Change, Field, Target
+from cutline.photos.authorship import HISTORY_NAME, file_key, state_folder
 
 VERSION = 1
 TABLES = f"""
@@ -38,10 +37,6 @@ class Entry:
     change: Change
 
 
-def state_folder() -> Path:
-    return Path(os.environ.get("CUTLINE_STATE") or platformdirs.user_state_dir("cutline", appauthor=False))
-
-
 class History:
     """A change is entered before it is made, so a killed run may leave an entry too many but never one too few."""
 
@@ -49,7 +44,7 @@ class History:
         """One that is not `lasting` is kept in a temporary folder until it is closed."""
         self._scratch = None if lasting else tempfile.TemporaryDirectory(prefix="cutline-")
         self.folder = Path(self._scratch.name) if self._scratch else state_folder()
-        self._path = self.folder / "history.sqlite"
+        self._path = self.folder / HISTORY_NAME
         with self._failing_clearly():
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
@@ -67,7 +62,7 @@ class History:
 
     def begin(self, results: Path | None) -> int:
         """A new run, or the interrupted one that writes the same results."""
-        key = _key(results) if results else None
+        key = file_key(results) if results else None
         unfinished = self._query("SELECT id FROM runs WHERE results = ? AND NOT finished", key)
         return int(unfinished[0][0]) if unfinished else self._insert("INSERT INTO runs (results) VALUES (?)", key)
 
@@ -75,7 +70,7 @@ class History:
         self._query("UPDATE runs SET finished = 1 WHERE id = ?", run)
 
     def enter(self, run: int, photo: Path, change: Change) -> int:
-        where = _key(photo), _key(change.target.path), change.target.kind, change.field
+        where = file_key(photo), file_key(change.target.path), change.target.kind, change.field
         values = json.dumps(change.before), json.dumps(change.after)
         return self._insert(f"INSERT INTO changes ({COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", run, *where, *values)
 
@@ -83,11 +78,12 @@ class History:
         self._query("DELETE FROM changes WHERE id = ?", entry)
 
     def written(self, target: Target, field: Field) -> list[Change]:
-        rows = self._query(f"SELECT {COLUMNS} FROM changes WHERE file = ? AND field = ?", _key(target.path), field)
+        key = file_key(target.path)
+        rows = self._query(f"SELECT {COLUMNS} FROM changes WHERE file = ? AND field = ?", key, field)
         return [_entry(row).change for row in rows]
 
     def runs_of(self, results: Path) -> set[int]:
-        return {run for (run,) in self._query("SELECT id FROM runs WHERE results = ?", _key(results))}
+        return {run for (run,) in self._query("SELECT id FROM runs WHERE results = ?", file_key(results))}
 
     def newest_first(self) -> Iterator[Entry]:
         below = 2**63 - 1
@@ -97,13 +93,13 @@ class History:
 
     def mark(self, path: Path, mark: str) -> None:
         """Remember that `path` reached a state that the caller has a digest for."""
-        self._query("INSERT OR IGNORE INTO marks VALUES (?, ?)", _key(path), mark)
+        self._query("INSERT OR IGNORE INTO marks VALUES (?, ?)", file_key(path), mark)
 
     def marked(self, path: Path, mark: str) -> bool:
-        return bool(self._query("SELECT 1 FROM marks WHERE file = ? AND mark = ?", _key(path), mark))
+        return bool(self._query("SELECT 1 FROM marks WHERE file = ? AND mark = ?", file_key(path), mark))
 
     def unmark(self, path: Path) -> None:
-        self._query("DELETE FROM marks WHERE file = ?", _key(path))
+        self._query("DELETE FROM marks WHERE file = ?", file_key(path))
 
     def _query(self, statement: str, *values: object) -> list[Any]:
         with self._failing_clearly():
@@ -121,11 +117,6 @@ class History:
             raise CutlineError(
                 f"cannot keep the undo history in {self._path}: {describe(error)}; CUTLINE_STATE names another folder"
             ) from error
-
-
-def _key(path: Path) -> bytes:
-    """A link to a photo has sidecars of its own, so only the folder is resolved."""
-    return os.fsencode(os.path.join(os.path.realpath(path.parent), path.name))  # noqa: PTH118
 
 
 def _entry(row: Sequence[Any]) -> Entry:

@@ -2,13 +2,14 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cutline.errors import PhotoError
 from cutline.photos import exiftool
+from cutline.photos.authorship import own_captions
 from cutline.photos.sidecars import existing_sidecars
 from cutline.photos.tags import DESCRIPTION, EXIF_DESCRIPTION, HIERARCHIES, IIM_CAPTION, Tags, Values, read_tags
 
@@ -49,8 +50,11 @@ class Metadata:
 
 
 def read_metadata(photo: Path) -> Metadata:
-    """Each field from the photo's sidecar, or else from the photo. Empty if there is no ExifTool to read them."""
-    return summarise(read_all_tags(photo))
+    """Each field from the photo's sidecar, or else from the photo. Empty if there is no ExifTool to read them.
+
+    A caption that Cutline wrote is passed over, or a model's guess would come back as an editor's word.
+    """
+    return summarise(read_all_tags(photo), own_captions([photo, *existing_sidecars(photo)]))
 
 
 def read_all_tags(photo: Path) -> list[Tags]:
@@ -64,12 +68,12 @@ def read_all_tags(photo: Path) -> list[Tags]:
     return found
 
 
-def summarise(sources: list[Tags]) -> Metadata:
+def summarise(sources: list[Tags], passed_over: Container[str] = ()) -> Metadata:
     def first(*names: str) -> str | None:
         return next((text for tags in sources for text in _texts(tags, names)), None)
 
     return Metadata(
-        caption=next((text for tags in sources for text in captions_in(tags)), None),
+        caption=next((text for tags in sources for text in captions_in(tags) if text not in passed_over), None),
         people=_unique(name for tags in sources for name in _people(tags)),
         place=", ".join(_unique(part for names in PLACE_PARTS if (part := first(*names)))) or None,
         date=next((day for tags in sources for text in _texts(tags, DATES) if (day := _date(text))), None),
