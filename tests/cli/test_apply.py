@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from cutline import captioner
 from cutline.cli.app import app
+from cutline.outputs.plain import NOTHING_LEFT
 from cutline.photos.tags import ALT_TEXT, DESCRIPTION, read_tags
 from tests.fakes import FakeReader, TextOnlyEngine
 from tests.mock_server import MockServer
@@ -117,3 +118,15 @@ def test_every_output_is_utf_8_in_an_ascii_locale():
     for name in ("p/é.txt", "r.jsonl", "r.csv", "p/metadata.jsonl"):
         assert text.encode() in Path(name).read_bytes()
     assert {tag: value for tag, value in read_tags(Path("p/é.jpg")).items() if "dc:" in tag} == {DESCRIPTION: (text,)}
+
+
+@needs_exiftool
+def test_a_caption_that_is_all_unverified_is_not_dropped_in_silence(monkeypatch, caplog):
+    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine("Paris."))
+    run = cutline("caption p/a.jpg --write xmp -o r.jsonl")
+    assert (run.exit_code, names(Path("p"))) == (1, ["a.jpg", "b.jpg"])
+    assert NOTHING_LEFT in run.stderr
+    cutline("apply r.jsonl -o r.json")
+    assert caplog.messages == [f"'p/a.jpg': {NOTHING_LEFT}"]
+    assert cutline("apply r.jsonl --write xmp --keep-unverified").exit_code == 0
+    assert read_tags(Path("p/a.xmp"))[DESCRIPTION] == ("Paris.",)

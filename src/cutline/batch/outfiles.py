@@ -1,6 +1,7 @@
 """The files that `-o` and `--report` name. Records are appended as the run goes; the rest is written at its end."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from cutline.files import replacing
 from cutline.outputs.destinations import Destinations
 from cutline.outputs.exports import format_of, holds_records
 from cutline.outputs.history import History
+from cutline.outputs.plain import NOTHING_LEFT
 from cutline.outputs.results import locked
 from cutline.outputs.swap import sweep
 from cutline.photos.fingerprint import digest
@@ -55,6 +57,9 @@ class OutFiles:
             with replacing(path) as partial:
                 self._formats[path](records(), partial, self._to.wording)
                 history.mark(path, _content(partial))
+        if self.exports and not self._to.kinds:  # or else the writer has said so
+            for record in filter(self._to.wording.leaves_nothing, records()):
+                logging.getLogger(__name__).warning("%r: %s", record.image, NOTHING_LEFT)
         if journal and journal != self.results:
             history.mark(journal, EXPORTED)
 

@@ -9,6 +9,7 @@ from cutline.record import Caption, Record, Style
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 """What XML forbids or UTF-8 cannot hold."""
+NOTHING_LEFT = "nothing of the caption is left without its unverified claims (see --keep-unverified)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,10 @@ class Wording:
         if self.tags:
             return ", ".join(keywords(record))
         return self.text(record, record.captions[0]) if record.captions else ""
+
+    def leaves_nothing(self, record: Record) -> bool:
+        """Whether the record has a caption to publish, and all of it goes with its unverified claims."""
+        return publishable(record) and bool(record.captions) and not self.tags and not self.main(record)
 
     def training_line(self, record: Record) -> str:
         """The main text with its trigger word, prefix and suffix."""

@@ -12,7 +12,7 @@ from cutline.errors import CutlineError, PhotoError
 from cutline.outputs import fields
 from cutline.outputs.destinations import Destinations
 from cutline.outputs.history import History
-from cutline.outputs.plain import keywords, publishable
+from cutline.outputs.plain import NOTHING_LEFT, keywords, publishable
 from cutline.outputs.swap import sweep
 from cutline.outputs.targets import Change, Field, Target
 from cutline.photos import exiftool
@@ -109,6 +109,8 @@ class Writer:
         except PhotoError as error:
             return Outcome(photo, error=str(error))
         changes, kept, errors = [], [], []
+        if any(target.kind != "txt" for target in stamps) and self._to.wording.leaves_nothing(record):
+            errors.append(NOTHING_LEFT)
         for target, read_at in stamps.items():
             try:
                 planned = list(self._plan(record, photo, target, contents))
