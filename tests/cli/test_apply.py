@@ -130,3 +130,27 @@ def test_a_caption_that_is_all_unverified_is_not_dropped_in_silence(monkeypatch,
     assert caplog.messages == [f"'p/a.jpg': {NOTHING_LEFT}"]
     assert cutline("apply r.jsonl --write xmp --keep-unverified").exit_code == 0
     assert read_tags(Path("p/a.xmp"))[DESCRIPTION] == ("Paris.",)
+
+
+@pytest.mark.parametrize("first", ["--words 20", "-o r.jsonl"])
+def test_an_export_is_not_emptied_by_a_run_that_skips_its_photos(first):
+    command = "caption p --write txt -o metadata.jsonl"
+    cutline(f"{command} {first}")
+    run = cutline(command)
+    assert "metadata.jsonl is from a run with other settings" in str(run.exception)
+    assert Path("metadata.jsonl").read_text().count(SHOP) == 2
+    photo(Path("p", "c.jpg"))
+    assert cutline(f"{command} {first}").exit_code == 0
+    assert Path("metadata.jsonl").read_text().count(SHOP) == 3
+
+
+def test_a_report_replaces_no_other_page_and_is_never_emptied():
+    Path("r.html").write_text("<p>Mine")
+    command = "caption p --write txt --report r.html"
+    assert "not a Cutline report" in str(cutline(command).exception)
+    assert Path("r.html").read_text() == "<p>Mine"
+    cutline(f"{command} --overwrite")
+    assert cutline(command).exit_code == 0
+    assert "b.jpg" in Path("r.html").read_text(encoding="utf-8")
+    cutline("caption p/a.jpg --report r.html")
+    assert "b.jpg" not in Path("r.html").read_text(encoding="utf-8")

@@ -4,7 +4,8 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from cutline.errors import CutlineError, describe
@@ -19,16 +20,21 @@ from cutline.photos.fingerprint import digest
 from cutline.record import Record
 
 EXPORTED = "exported"
+REPORT_MARK = b'<meta name="generator" content="Cutline">'
 
 
 class OutFiles:
-    def __init__(self, paths: Sequence[Path], report: Path | None, destinations: Destinations) -> None:
+    def __init__(
+        self, paths: Sequence[Path], report: Path | None, destinations: Destinations, settings: str = ""
+    ) -> None:
         if report and report.suffix.lower() not in (".html", ".htm"):
             raise CutlineError(f"the report is a web page, so name it NAME.html, not {report}")
         self._to, self._report = destinations, report
         self._formats = {path: format_of(path) for path in paths}
         self.results = next(filter(holds_records, paths), None)
         self.exports = [path for path in self._formats if path != self.results]
+        # Runs that agree in this share their records.
+        self._run = digest(repr((settings, [path.resolve() for path in (self.results, *self.exports) if path][:1])))
 
     def claim(self, stack: ExitStack, history: History | None, inputs: Sequence[str]) -> None:
         """Make sure, before any work is done, that the files can be written and that nobody's work is in them."""
@@ -39,9 +45,20 @@ class OutFiles:
                 raise CutlineError(f"{path} is an input of this run; name another file for the results")
             if history and path in self.exports:
                 self._require_replaceable(path, history)
+            if path == self._report and not self._to.overwrite and _is_filled(path) and not _is_report(path):
+                raise CutlineError(f"{path} is not a Cutline report; name another file, or --overwrite")
             if not self._to.dry_run:
                 stack.enter_context(locked(path))
                 sweep(path.parent)
+
+    def require_same_run(self, history: History) -> None:
+        """For a run that skips photos with nothing to fill: another run's export would lose their rows."""
+        for path in filter(_is_filled, self.exports):
+            if not history.marked(path, _content(path) + self._run):
+                raise CutlineError(
+                    f"{path} is from a run with other settings, and this one would leave out the photos that have "
+                    "their captions already; repeat the command that made it, or name another file"
+                )
 
     def private_journal(self, history: History) -> Path:
         """Where a run keeps its records if no `-o` does, so that it can be resumed all the same."""
@@ -56,7 +73,9 @@ class OutFiles:
             self._require_replaceable(path, history)
             with replacing(path) as partial:
                 self._formats[path](records(), partial, self._to.wording)
-                history.mark(path, _content(partial))
+                content = _content(partial)
+                history.mark(path, content)
+                history.mark(path, content + self._run)
         if self.exports and not self._to.kinds:  # or else the writer has said so
             for record in filter(self._to.wording.leaves_nothing, records()):
                 logging.getLogger(__name__).warning("%r: %s", record.image, NOTHING_LEFT)
@@ -64,16 +83,30 @@ class OutFiles:
             history.mark(journal, EXPORTED)
 
     def write_report(self, records: Iterator[Record]) -> None:
-        if self._report:
-            from cutline.outputs.report import write_report
+        """A run that skipped every photo leaves the last report in place."""
+        if not self._report:
+            return
+        from cutline.outputs.report import write_report
 
-            write_report(self._report, records)
+        first = list(islice(records, 1))
+        if first or not _is_filled(self._report):
+            write_report(self._report, chain(first, records))
 
     def _require_replaceable(self, path: Path, history: History) -> None:
-        if self._to.overwrite or not path.exists() or path.stat().st_size == 0:
+        if self._to.overwrite or not _is_filled(path):
             return
         if not history.marked(path, _content(path)):
             raise CutlineError(f"{path} holds something that Cutline did not write; name another file, or --overwrite")
+
+
+def _is_filled(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _is_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        return REPORT_MARK in stream.read(1024)
+    return False
 
 
 def _content(path: Path) -> str:

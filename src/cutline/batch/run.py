@@ -73,12 +73,14 @@ class Batch:
         self._settings = settings_fingerprint(order.model, order.options)
         self._namesakes = Namesakes()
         self._ledger = stack.enter_context(closing(Ledger()))
-        self._files = OutFiles(order.outputs, order.report, self._to)
+        self._files = OutFiles(order.outputs, order.report, self._to, self._settings)
         writes = self._to.kinds or self._files.exports
         results = self._files.results or next(iter(order.outputs), None)
         self._writer = stack.enter_context(Writer(self._to, results)) if writes else None
         inputs = [*order.paths, order.options.article or ""]
         self._files.claim(stack, self._writer.history if self._writer else None, inputs)
+        if self._writer and self._to.kinds and not self._to.overwrite:
+            self._files.require_same_run(self._writer.history)
         self._journal = self._load_journal()
         self.total = self._list_photos()
         self._announce_collisions()
