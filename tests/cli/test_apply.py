@@ -154,3 +154,10 @@ def test_a_report_replaces_no_other_page_and_is_never_emptied():
     assert "b.jpg" in Path("r.html").read_text(encoding="utf-8")
     cutline("caption p/a.jpg --report r.html")
     assert "b.jpg" not in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_skipping_is_explained_once():
+    cutline("caption p --write txt")
+    reason, summary = cutline("caption p --write txt").stderr.splitlines()
+    assert reason.startswith(f"{Path('p', 'a.jpg')} has nothing to fill")
+    assert summary == "0 done, 2 skipped, 0 failed"

@@ -7,7 +7,7 @@ from cutline.batch.cluster import Cluster
 from cutline.batch.jobs import Captioning
 from cutline.batch.local import LocalWorkers
 from cutline.batch.run import Order, Result, Workers, open_batch
-from cutline.cli.progress import tallying
+from cutline.cli.progress import note, tallying
 from cutline.outputs.terminal import show
 
 
@@ -18,7 +18,13 @@ def caption_all(
     workers: Workers = partial(cluster.map, local) if cluster else local()
     stores = bool(order.outputs or order.destinations.kinds)
 
+    explained = False
+
     def tell(result: Result) -> None:
+        nonlocal explained
+        if result.record is None and not explained:
+            explained = True
+            note(f"{result.image} has nothing to fill, so it is skipped, as is any like it (see --overwrite)")
         if result.record and as_json:
             print(result.record.to_json(), flush=True)
         elif result.record and result.fresh and not result.record.error:
