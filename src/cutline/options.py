@@ -45,6 +45,7 @@ class Options:
         return any(source is not None for source in (self.article, self.article_text, self.index))
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "also", (self.also,) if isinstance(self.also, str) else tuple(self.also))
         entries = (self.omit,) if isinstance(self.omit, str) else self.omit
         object.__setattr__(
             self, "omit", tuple(filter(None, (w.strip() for entry in entries for w in entry.split(","))))

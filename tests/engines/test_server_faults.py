@@ -84,7 +84,7 @@ def test_in_an_ascii_locale_files_are_whole_utf_8_and_hold_no_key(folder):
     Image.new("RGB", (64, 64), "teal").save("a.jpg")
     settings = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "CUTLINE_API_KEY": "sk-never-stored"}
     with MockServer("Café sign, 東京") as server:
-        arguments = ["a.jpg", "--server", server.url, "--write", "txt", "-o", "run.jsonl", "--keep-unverified"]
+        arguments = ["a.jpg", "--server", server.url, "--write", "txt", "-o", "run.jsonl"]
         command = [sys.executable, "-m", "cutline", "caption", *arguments]
         done = subprocess.run(command, env=os.environ | settings, capture_output=True, check=True)
     assert (folder / "a.txt").read_text("utf-8").startswith("Café sign, 東京")

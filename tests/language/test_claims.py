@@ -11,6 +11,7 @@ from cutline.language.claims import claimed_words
         ('A sign that reads "no entry" in Lisbon.', ["no", "entry", "Lisbon"]),
         ("A sign that says slow down on a pole.", ["slow", "down"]),
         ("A man reads a book.", []),
+        ('Café sign, 東京, with "出口".', ["出口"]),
         ("Obama waves.", ["Obama"]),
         ("Big Ben at 10:15 with bus 42.", ["Big", "Ben", "10:15", "42"]),
         ("An iPhone beside Larry's cup.", ["iPhone", "Larry's"]),

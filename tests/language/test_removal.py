@@ -38,6 +38,7 @@ def remove_marked(marked):
         ("A quiet street. It is in [Paris].", "A quiet street."),
         ("A dog, in [2019] ([Rex]).", "A dog."),
         ('The words "[Fire Exit]" are on a door. The text reads "[Push]".', "Text is on a door."),
+        ("A harbour at night, [Lisbon].", "A harbour at night."),
         ("[Paris].", ""),
         ("Nothing to remove.", "Nothing to remove."),
     ],

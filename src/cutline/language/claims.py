@@ -65,7 +65,7 @@ def _is_name_or_number(words: list[re.Match[str]], index: int) -> bool:
         return False
     if any(map(str.isdigit, word)):
         return True
-    if word.islower():
+    if word == word.lower():  # true too in a script that has no capitals
         return False
     if index > 0:
         return True

@@ -55,6 +55,8 @@ def _mend_first_gap(text: str, removed: str) -> str:
         if re.search(rf"\b(?:an?|the) {_CONTENT_WORD} and {GAP}$", head, re.I):
             head = head.replace(f"and {GAP}", GAP)
         return join_with_article(head[:-1], tail.lstrip())
+    if head.endswith(f", {GAP}") and not tail:  # an afterthought: "A harbour, Lisbon"
+        return head[:-3]
     if phrase := _OBJECT.search(head):
         return head[: phrase.start()] + re.sub(r"^ on it\b", "", tail)
     if _SUBJECT.fullmatch(head):
