@@ -87,7 +87,7 @@ class Bench:
 
     def story(self, sample):
         scene = self.scene(sample)
-        picture = Picture(scene.captions[0].text, "\n".join(line.text for line in scene.text))
+        picture = Picture(scene.captions[0].text, scene.text)
         return self.desk.gather(sample.article, picture, self.vector(sample), Options(), None)
 
     def caption(self, sample, story_of=None, **options):

@@ -59,6 +59,11 @@ def test_a_copy_finds_its_article_and_a_stranger_finds_none(corpus, tmp_path):
     assert len(search(tmp_path / "index", picture(7), copies_only=False).articles) == 3
 
 
+def test_an_empty_index_finds_nothing(tmp_path):
+    with Store.writing(tmp_path, SIGLIP.name, SIGLIP.dimensions):
+        assert search(tmp_path, picture(1)) == Retrieval()
+
+
 def test_adding_again_changes_only_what_changed(corpus, tmp_path):
     assert add(tmp_path / "index", corpus) == Tally(articles_added=3, photos_added=3)
     assert add(tmp_path / "index", corpus) == Tally(photos_known=3)
@@ -122,8 +127,8 @@ def test_another_format_or_encoder_is_refused(corpus, tmp_path):
 
 def test_a_large_index_finds_old_and_new_rows_as_it_grows(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "SCAN_UP_TO", 1500)
-    vectors = unit(np.random.default_rng(0).normal(size=(5000, 16)))
-    with Store.writing(tmp_path, "made up", 16) as store:
+    vectors = unit(np.random.default_rng(0).normal(size=(5000, 64)))
+    with Store.writing(tmp_path, "made up", 64) as store:
         for start, end in ((0, 2000), (2000, 2100), (2100, 5000)):
             store.add_photos([StoredPhoto(str(row), "a", "", b"") for row in range(start, end)], vectors[start:end])
             store.tidy()

@@ -4,6 +4,7 @@ from cutline.evidence.article import Article
 from cutline.evidence.context import Digest, Picture
 from cutline.evidence.mentions import Name, NameFinder
 from cutline.evidence.wire import PhotoNotes
+from cutline.record import TextLine
 from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_entities
 
 FILLER = " and so on" * 10
@@ -60,7 +61,10 @@ def test_only_the_paper_lets_a_person_pass_on_type_alone(weights, selected):
     assert entities["Ida Voss"].selected == selected
 
 
-@pytest.mark.parametrize("direct", [{"text": "ida voss"}, {"context": "Ida Voss"}, {"notes": PhotoNotes("Ida Voss")}])
+@pytest.mark.parametrize(
+    "direct",
+    [{"lines": (TextLine("ida voss", (0, 0, 1, 1), 1),)}, {"context": "Ida Voss"}, {"notes": PhotoNotes("Ida Voss")}],
+)
 @pytest.mark.parametrize("type", ["PERSON", "DATE", "OTHER"])
 def test_direct_evidence_is_enough_by_itself(direct, type):
     assert scored([Name("Ida Voss", type)], "A story.", DEFAULT, **direct)["Ida Voss"].selected

@@ -11,6 +11,7 @@ from cutline.evidence.article import Article
 from cutline.evidence.mentions import Name, NameType
 from cutline.evidence.wire import PhotoNotes
 from cutline.language.sentences import sentence_spans
+from cutline.record import TextLine
 
 QUESTIONS = {
     "who": "Who is the story about?",
@@ -49,8 +50,7 @@ class Picture:
     """The image's context."""
 
     description: str = ""
-    text: str = ""
-    """What was read in the picture."""
+    lines: tuple[TextLine, ...] = ()
     notes: PhotoNotes = field(default_factory=PhotoNotes)
     context: str = ""
     """What the user knows of it."""
@@ -58,6 +58,11 @@ class Picture:
     """From 0 to 1, how much it is a picture of people."""
     likeness: Mapping[str, float] = field(default_factory=dict)
     """Its cosine to some of the names. None of them is a person's: that would be face recognition."""
+
+    @property
+    def text(self) -> str:
+        """What was read in the picture."""
+        return "\n".join(line.text for line in self.lines)
 
 
 def extract_digest(article: Article, qa: Qa) -> Digest:

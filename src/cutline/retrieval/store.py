@@ -22,7 +22,7 @@ FORMAT = 1
 MANIFEST, LOCK = "cutline-index.json", ".cutline-index.lock"
 SCAN_UP_TO = 20_000  # photos; a smaller index is searched exactly
 PARTITION_SIZE = 1000
-PROBES = 8
+PROBES = 90
 
 
 @dataclass(frozen=True)
@@ -107,10 +107,12 @@ class Store:
     def nearest(self, vector: NDArray[np.float32], count: int) -> list[Hit]:
         """The `count` photos with the highest cosine to a unit vector, best first."""
         with self._explaining():
-            query = self._photos.search(vector).distance_type("dot").nprobes(PROBES).refine_factor(1).limit(count)
-            rows = query.select(["key", "article_id", "caption", "thumbnail", "_distance"]).to_list()
-        cosines = [1 - row.pop("_distance") for row in rows]
-        return [Hit(StoredPhoto(**row), cosine) for row, cosine in zip(rows, cosines, strict=True)]
+            query = self._photos.search(vector).nprobes(PROBES).limit(count)
+            rows = query.select(["key", "article_id", "caption", "thumbnail", "vector", "_distance"]).to_arrow()
+        # A large index ranks by one bit a dimension, so its distances are only estimates.
+        cosines = rows["vector"].combine_chunks().flatten().to_numpy().reshape(-1, self._dimensions) @ vector
+        photos = (StoredPhoto(**row) for row in rows.drop_columns(["vector", "_distance"]).to_pylist())
+        return sorted(map(Hit, photos, cosines.tolist()), key=lambda hit: -hit.cosine)
 
     def put_articles(self, articles: Sequence[Article]) -> None:
         rows = [{"id": it.id, "digest": digest(it), "headline": it.headline, "text": it.text} for it in articles]
@@ -137,12 +139,14 @@ class Store:
 
     def tidy(self) -> None:
         """Merge small files, and keep a large index's approximate search up to date."""
-        from lancedb.index import BTree, IvfSq
+        from lancedb.index import BTree, IvfRq
 
         with self._explaining():
             photos = self._photos.count_rows()
             if photos > SCAN_UP_TO and photos > 2 * self._trained_on():
-                config = IvfSq("dot", num_partitions=photos // PARTITION_SIZE, max_iterations=15, sample_rate=64)
+                config = IvfRq("l2", num_partitions=photos // PARTITION_SIZE, max_iterations=15, sample_rate=64)
+                for outgrown in self._photos.list_indices():
+                    self._photos.drop_index(outgrown.name)
                 self._photos.create_index("vector", config=config, name=f"trained_on_{photos}")
                 self._articles.create_index("id", config=BTree())
             for table in (self._articles, self._photos):

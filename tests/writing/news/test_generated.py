@@ -2,7 +2,7 @@ import pytest
 
 from cutline import Captioner
 from cutline.evidence.context import ANSWERS_TASK, KEYWORDS_TASK, SUMMARY_TASK
-from tests.fakes import FakeReader, TextOnlyEngine
+from tests.fakes import FakeReader, TextOnlyEngine, line
 from tests.mock_server import MockServer
 from tests.newsroom import STORY
 
@@ -74,6 +74,13 @@ def test_a_sentence_that_the_evidence_does_not_allow_gives_way_to_the_articles(w
 )
 def test_the_articles_names_date_and_place_are_not_the_photos(written, first):
     assert written(first).text == FALLBACK
+
+
+def test_a_name_read_in_the_picture_may_open_the_caption_and_has_its_box(written):
+    caption = written("Tomas Brandt rows a boat.", lines=[line("BRANDT", (0.1, 0.1, 0.11, 0.11))])
+
+    assert caption.text.startswith("Tomas Brandt rows a boat.")
+    assert (caption.evidence[0].source, caption.evidence[0].box) == ("text", (0.1, 0.1, 0.11, 0.11))
 
 
 def test_only_the_clause_with_the_rejected_name_goes(written):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.writing.news.grammar import is_clause, leans_back
-from cutline.writing.news.trimming import shorter_forms, tidy
+from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,7 @@ def test_asides_go(sentence, shortest):
     "sentence",
     [
         "The mayor is accused of taking bribes, but denies it.",
+        "The mayor was convicted of fraud, but the verdict was quashed.",
         "The bridge will close next spring, but only if the council agrees.",
         "The mayor did not resign from office after the vote.",
         "A farmer who lost his cows after the flood has sued.",
@@ -41,6 +42,11 @@ def test_asides_go(sentence, shortest):
 )
 def test_nothing_goes_that_the_sense_or_the_grammar_needs(sentence):
     assert shorter_forms(sentence) == [sentence]
+
+
+def test_only_a_subject_loses_its_epithet():
+    assert without_epithet("Regatta star Ida Voss has retired.", (13, 21)) == "Ida Voss has retired."
+    assert without_epithet("Rowers blame Ida Voss for the delay.", (13, 21)) is None
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ class Sources:
     """The texts that can vouch for a caption's claims."""
 
     def __init__(self, article: Article, picture: Picture, gate: Gate) -> None:
-        self._article, self._gate = article.text, gate
+        self._article, self._lines, self._gate = article.text, picture.lines, gate
         self._direct: dict[Source, str] = {
             "metadata": picture.notes.text,
             "context": picture.context,
@@ -42,9 +42,13 @@ class Sources:
                     taken.append(found.span())
                     evidence.append(Evidence(offset + found.start(), offset + found.end(), old.source, old.box))
             for start, end in self.claims(passage.text, taken):
-                source, span = self._source(passage.text[start:end], passage, is_opening=offset == 0)
-                if source != "unverified" or not self.counts_what_is_seen(passage.text[start:end]):
-                    evidence.append(Evidence(offset + start, offset + end, source, span=span))
+                words = passage.text[start:end]
+                source, span = self._source(words, passage, is_opening=offset == 0)
+                boxes = (
+                    line.box for line in self._lines if source == "text" and self._locate(words, line.text.upper())
+                )
+                if source != "unverified" or not self.counts_what_is_seen(words):
+                    evidence.append(Evidence(offset + start, offset + end, source, next(boxes, None), span))
             offset += len(passage.text) + 1
         return tuple(sorted(evidence, key=lambda it: it.start))
 
@@ -66,7 +70,7 @@ class Sources:
 
     @staticmethod
     def counts_what_is_seen(words: str) -> bool:
-        """ "Two men" is description, like "tall men", and no figure."""
+        """A small count, as in "two men", is description and no figure."""
         return words.lower() in NUMBER_WORDS.split("|")[:9]
 
     def _source(self, words: str, passage: Passage, is_opening: bool) -> tuple[Source, Span | None]:

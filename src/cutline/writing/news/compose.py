@@ -48,6 +48,16 @@ class Composer:
             opening = write_opening(scene, self.picture, self.gate, length)
         return normalise(opening, rest, self.sentences, self.gate, length)
 
+    def alternatives(self, scenes: Sequence[Caption], length: Length, first: Text | None = None) -> list[Caption]:
+        """A caption for each scene, for as long as the article has something else to say."""
+        texts = [first or self.extracted(scenes[0], length)]
+        for scene in scenes[1:]:
+            text = self.extracted(scene, length, unlike=texts)
+            if not any(passage.span for passage in text.passages):
+                break
+            texts.append(text)
+        return list(map(self.finished, texts, scenes))
+
     def finished(self, text: Text, scene: Caption, *, warn: bool = True) -> Caption:
         words = " ".join(passage.text for passage in text.passages)
         lacks_context = self.article.text and len(text.passages) < 2 and not any(it.span for it in text.passages)

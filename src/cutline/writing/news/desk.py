@@ -29,7 +29,7 @@ from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_e
 from cutline.writing.news.compose import Composer
 from cutline.writing.news.gate import Gate
 from cutline.writing.news.generated import Check, caption_request
-from cutline.writing.news.length import NEWSROOM_WORDS, PAPER_WORDS, Length, Text
+from cutline.writing.news.length import NEWSROOM_WORDS, PAPER_WORDS, Length
 from cutline.writing.news.opening import scene_alone
 from cutline.writing.translate import needs_translating, translate
 
@@ -85,7 +85,7 @@ class NewsDesk:
             notes = replace(notes, caption=notes.caption or clean_caption(found.caption))
         picture = Picture(
             description=" ".join(caption.text for caption in record.captions),
-            text="\n".join(line.text for line in record.text),
+            lines=record.text,
             notes=notes,
             context=options.context or "",
         )
@@ -134,20 +134,14 @@ class NewsDesk:
             if style not in NEWS_STYLES:
                 captions += [composer.finished(scene_alone(scene, gate), scene, warn=False) for scene in styled]
                 continue
-            is_main = style == options.style
-            length = Length((is_main and options.words) or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
-            texts: list[Text] = []
-            for scene in (styled * options.n)[: options.n if is_main else 1]:
-                if writer and not texts:
-                    (reply,) = writer.generate(
-                        [caption_request(story.digest, story.picture, gate, length, options.prompt)]
-                    )
-                    text = composer.generated(scene, length, *Check(gate, composer.sources, self._ner)(reply.text))
-                else:
-                    text = composer.extracted(scene, length, unlike=texts)
-                if not texts or any(passage.span for passage in text.passages):
-                    texts.append(text)
-                    captions.append(composer.finished(text, scene))
+            words, count = (options.words, options.n) if style == options.style else (None, 1)
+            length = Length(words or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
+            first = None
+            if writer:
+                request = caption_request(story.digest, story.picture, gate, length, options.prompt)
+                checked = Check(gate, composer.sources, self._ner)(writer.generate([request])[0].text)
+                first = composer.generated(styled[0], length, *checked)
+            captions += composer.alternatives((styled * count)[:count], length, first)
         if not (captions := [caption for caption in captions if caption.text]):
             raise PhotoError("nothing that the evidence supports fits the caption's length; raise --words")
         return captions

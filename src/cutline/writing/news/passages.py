@@ -95,7 +95,7 @@ def forms_of(sentence: str, gate: Gate) -> Sentence:
     forms = shorter_forms(sentence)
     for form in forms[:]:
         first = next((it for it in gate.mentions(form) if it.name.type == "PERSON"), None)
-        if first and (shorter := without_epithet(form, first.start)):
+        if first and (shorter := without_epithet(form, first.span)):
             forms.append(shorter)
     return tuple(
         Passage(

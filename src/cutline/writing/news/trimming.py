@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from cutline.evidence.names import WEEKDAY
 from cutline.language.lexicon import is_plain_word
 from cutline.language.words import FUNCTION_WORDS
+from cutline.record import Span
 from cutline.writing.news.grammar import (
     AUXILIARY,
     NO_SUBJECT,
@@ -31,7 +32,8 @@ RELATIVE_DAY = re.compile(
     rf"(?P<before>\w+)(?: on| last| this| earlier)? (?:{WEEKDAY}|today|yesterday|tonight)"
     r"(?: (?:morning|afternoon|evening|night))?(?: \([^()]*\))?(?=[.,]| [a-z])(?!, \w+ \d| and | to \w+day)"
 )
-SMALL_CAPITALS = re.compile(r"^(?:[AI] )?[A-Z]{2,}(?= [a-z])")  # a magazine's first word: "THIS time"
+NEEDS_ITS_DAY = FUNCTION_WORDS | set("since until every next last starting late early than black good easter".split())
+SMALL_CAPITALS = re.compile(r"^(?:[AI] )?([A-Z]{2,})(?= [a-z])")  # a magazine's first word: "THIS time"
 ACRONYMS = ("US", "WHO", "IT", "AIDS", "SAS", "COP", "ISIS", "EU", "UN", "PM", "AI", "TV")
 
 REPORTING = (
@@ -41,9 +43,13 @@ REPORTING = (
 ATTRIBUTION = re.compile(
     rf", (?:according to .*|(?!(?:and|but|which|who|as|with|after)\b)(?:[^ ,]+ ){{1,12}}{REPORTING})$"
 )
-HEDGE = re.compile(r"\b(?:if|unless|provided|den(?:y|ies|ied)|acquitted|cleared|false(?:ly)?|untrue|according to)\b")
+HEDGE = re.compile(
+    r"\b(?:if|unless|provided|den(?:y|ies|ied)|acquitted|cleared|overturned|quashed|innocent|false(?:ly)?|untrue"
+    r"|according to)\b"
+)
 SCOPED = re.compile(rf"\b(?:not|no|never|only|first|last|most|than|\w+est|\w+n['’]t|so|such|that|{REPORTING})\b")
 PROPER = r"[A-Z][\w-]+(?: [A-Z][\w-]+)*"
+APPOSITION = re.compile(r"(?:who|which|an?|the|including|\w+ed) ")
 DASH = re.compile(r" [-–—] ")
 ASIDE_AT_END = re.compile(
     r", (?=(?:which|who|whose|where|with|and|but|as|after|amid|despite|while|although|though|such as|\w{3,}ing) )"
@@ -63,11 +69,8 @@ NEEDS_ITS_END = re.compile(
 
 def tidy(sentence: str) -> str:
     """The sentence as it can stand away from its article."""
-    if (
-        (opening := SMALL_CAPITALS.match(sentence))
-        and is_plain_word(word := opening[0].split()[-1])
-        and word not in ACRONYMS
-    ):
+    opening = SMALL_CAPITALS.match(sentence)
+    if opening and is_plain_word(opening[1]) and opening[1] not in ACRONYMS:
         sentence = opening[0].capitalize() + sentence[opening.end() :]
     sentence = PICTURE_MARK.sub("", CONNECTIVE.sub("", sentence))
     return finish(RELATIVE_DAY.sub(_without_day, sentence))
@@ -94,31 +97,21 @@ def shorter_forms(sentence: str) -> list[str]:
     return forms
 
 
-def without_epithet(sentence: str, name_start: int) -> str | None:
+def without_epithet(sentence: str, name: Span) -> str | None:
     """From "Countryfile star Sammi Kinghorn has...", "Sammi Kinghorn has..."."""
-    epithet = sentence[:name_start]
+    epithet, rest = sentence[: name[0]], sentence[name[1] :]
     words = [word.lower() for word in words_of(epithet)]
     is_noun_phrase = not verbs(epithet) and not (FUNCTION_WORDS | NO_SUBJECT).intersection(words)
     plain = re.fullmatch(r"[\w '’-]+ [a-z-]+(?<!ing)(?<!ed)(?<![^s]s) ", epithet)
-    return sentence[name_start:] if plain and is_noun_phrase and len(words) <= 6 else None
+    is_subject = starts_with_verb(re.sub(r"^, \d+,", "", rest))  # unlike in "Farmers blame Ida Voss for..."
+    return sentence[name[0] :] if plain and is_noun_phrase and is_subject and len(words) <= 6 else None
 
 
 def _without_day(phrase: re.Match[str]) -> str:
-    needs_day = phrase["before"].lower() in FUNCTION_WORDS | {
-        "since",
-        "until",
-        "every",
-        "next",
-        "last",
-        "starting",
-        "late",
-        "early",
-        "than",
-    }
-    is_holiday = phrase["before"] in ("Black", "Good", "Easter", "Cyber")
-    before = phrase.string[: phrase.start("before")]
-    is_past = not re.search(r"\b(?:will|would|is|are|to be|set to|due)\b", f"{before} {phrase['before']}")
-    return phrase["before"] if is_past and is_balanced(before) and not needs_day and not is_holiday else phrase[0]
+    before = phrase.string[: phrase.end("before")]
+    is_past = not re.search(r"\b(?:will|would|is|are|to be|set to|due)\b", before)
+    can_go = is_past and is_balanced(before) and phrase["before"].lower() not in NEEDS_ITS_DAY
+    return phrase["before"] if can_go else phrase[0]
 
 
 def _without_insertion(body: str) -> Iterator[str]:
@@ -133,9 +126,7 @@ def _without_insertion(body: str) -> Iterator[str]:
     if words_of(subject) and not verbs(subject) and words_of(subject)[0].lower() not in NO_SUBJECT:
         for at, part in enumerate(rest[1:], 1):
             between = ", ".join(rest[:at])
-            is_list = re.search(r"\band\b", between) and not re.match(
-                r"(?:who|which|an?|the|including|\w+ed) ", between
-            )
+            is_list = " and " in f" {between} " and not APPOSITION.match(between)
             if starts_with_verb(part):
                 if not is_list and not HEDGE.search(between):
                     yield f"{subject} {body[body.index(part, len(subject) + len(between)) :]}"
