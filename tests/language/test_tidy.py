@@ -34,6 +34,7 @@ def test_a_cut_reply_loses_its_unfinished_end(reply, expected):
     [
         ("A jar" + " on a shelf" * 20 + ".", "A jar on a shelf."),
         ("A jar" + " on a shelf" * 9 + " o", "A jar on a shelf"),
+        ("A sign for Tea Rooms Tea Rooms.", "A sign for Tea Rooms."),
         ("It is red. It is big. It is red.", "It is red. It is big."),
         ("A sign for Bora Bora.", "A sign for Bora Bora."),
     ],

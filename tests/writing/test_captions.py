@@ -34,6 +34,7 @@ def sources(caption):
         ("A brick shop.", 'A brick shop, with a sign that reads "Zula Cafe".'),
         ("A shop with a green sign on it.", 'A shop with a green sign that reads "Zula Cafe".'),
         ("A white mug with a handle.", 'A white mug with a handle and the words "Zula Cafe".'),
+        ("A van with a ladder is parked.", 'A van with a ladder is parked, with the words "Zula Cafe".'),
         ("A sign that says Zula on a wall.", 'A sign that says "Zula Cafe" on a wall.'),
         ('A shop called "Zola Cafe".', 'A shop called "Zula Cafe".'),
         ("The Zula Cafe at night.", "The Zula Cafe at night."),

@@ -35,6 +35,7 @@ _LONG_LIST = re.compile(rf"({_ITEM}), ({_ITEM}), ({_ITEM})(?:, [\w -]+)+\.$")
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
 # A phrase three times or more, and the stump of one more at the very end.
 _LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)
+_STUTTER = re.compile(r"\b((?:[^\W\d]+ ){1,3}([^\W\d]+)) \1(?: \2)?\b")  # one word may come twice: "Bora Bora"
 
 
 def plain_sentences(reply: str, *, cut: bool = False) -> str:
@@ -52,8 +53,8 @@ def with_short_lists(sentence: str) -> str:
 
 
 def without_loops(text: str) -> str:
-    """Keep one copy of a phrase that comes three times in a row, and of a sentence that comes twice."""
-    parts = sentences(_LOOP.sub(r"\1", text))
+    """Keep one copy of a word that comes three times in a row, and of a phrase or sentence that comes twice."""
+    parts = sentences(_STUTTER.sub(r"\1", _LOOP.sub(r"\1", text)))
     first_copies = {fold(part): part for part in reversed(parts)}
     return " ".join(first_copies.pop(fold(part)) for part in parts if fold(part) in first_copies)
 

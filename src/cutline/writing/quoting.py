@@ -20,6 +20,7 @@ _BLANK_SIGN = re.compile(
     r"\b(?:an?|the)(?: [a-z]+){0,4} (?:sign|banner|label|poster|billboard|plaque)"
     r"(?P<place> on it\b|(?=\.$| (?:on|in|above|over|outside|hangs|hanging|is on|is in) ))"
 )
+_ENDS_IN_WHAT_IT_HAS = re.compile(r"\b(?:with|has)\b(?!.* (?:is|are) )")
 
 
 def is_about_signs(text: str) -> bool:
@@ -36,7 +37,7 @@ def quote_in_sentence(sentence: str, anchors: Sequence[Anchor]) -> str:
     if not anchors:
         return sentence
     stem, quotes = without_full_stop(sentence), _quotes(anchors)
-    link = " and" if re.search(r"\b(?:with|has)\b", stem) else ", with"
+    link = " and" if _ENDS_IN_WHAT_IT_HAS.search(stem) else ", with"
     if not is_about_signs(stem):
         return f"{stem}{link} {_the_words(anchors)} {quotes}."
     has_sign = bool(re.search(r"\bsigns?\b", stem))
