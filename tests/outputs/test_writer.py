@@ -189,7 +189,7 @@ class TestMetadata:
         "name", ["camera/22-canon_tags.jpg", "iptc/metapm.jpg", "pillow/sugarshack.mpo", "pillow_heif/zPug_3.heic"]
     )
     def test_real_files_lose_nothing(self, data, tmp_path, name):
-        """benchmarks/library_embed.py does this for every format."""
+        """benchmarks/batch_embed.py does this for every format."""
         path = shutil.copyfile(data / "formats" / name, tmp_path / Path(name).name)
         before, pixels = tag_names.listing(path), decode(path).tobytes()
         assert write(record(path, alt="Alt."), "embed", overwrite=True).error is None

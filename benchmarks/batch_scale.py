@@ -1,6 +1,6 @@
 """Time and memory for 10,000 and 100,000 files with a captioner that has no model, and for resuming them.
 
-python -m benchmarks.library_scale [--write txt] [--sizes 10000 100000]
+python -m benchmarks.batch_scale [--write txt] [--sizes 10000 100000]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Kill a run that writes every output at 20 random moments, and check every file after each kill.
 
-python -m benchmarks.library_kills
+python -m benchmarks.batch_kills
 """
 
 import tempfile

@@ -1,6 +1,6 @@
 """Embed into a copy of each photo in a folder, and list every tag that differs. Exiv2 reads the caption back.
 
-    python -m benchmarks.library_embed FOLDER
+    python -m benchmarks.batch_embed FOLDER
 
 The listings come from a plain `exiftool` call, so they share nothing with Cutline's own check.
 """
