@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from cutline.outputs.destinations import Destinations
 from cutline.outputs.exports import export
 from cutline.outputs.results import read_results
-from cutline.photos.metadata import read_metadata
+from cutline.photos import exiftool
 from cutline.record import Record
 from cutline.web.review import review_app
 from cutline.web.run import Run
@@ -147,7 +147,7 @@ def test_a_second_edit_replaces_the_first_in_the_photo(review, tmp_path):
         for text in ("First.", "Smörgås 東京."):
             client.post("/page/cards/0", json={"action": "edit", "caption": 0, "text": text})
             client.post("/page/write")
-            assert read_metadata(tmp_path / "a.jpg").caption == text
+            assert exiftool.execute("-s3", "-XMP-dc:Description", tmp_path / "a.jpg")[0].strip() == text
 
 
 @pytest.mark.parametrize("number", ["-1", "1", "a.jpg"])
