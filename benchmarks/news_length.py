@@ -21,7 +21,7 @@ from cutline.evidence.wire import PhotoNotes, clean_caption
 from cutline.language.sentences import sentences
 from cutline.options import Options
 from cutline.record import Caption, Record
-from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_entities
+from cutline.selection.entities import DEFAULT, measure_features, score_entities
 from cutline.writing.news.desk import UNRELATED, Story
 from cutline.writing.news.gate import Gate
 
@@ -44,12 +44,12 @@ def listed_names(reply):
             yield Name(item.strip(), HEADINGS[heading])
 
 
-def replay(bench, row, source, draft, weights):
+def replay(bench, row, source, draft):
     article, description = clean_article(source["content"], source["title"]), sentences(row["description"])[0]
     picture = Picture(row["description"], notes=PhotoNotes(clean_caption(row["editorial_caption"])))
     names = find_names(article, None, [picture.notes.text], listed_names(row["llm_entities"]))
     story = Story(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
-    gate = Gate(score_entities(measure_features(names, article, story.digest, picture), weights))
+    gate = Gate(score_entities(measure_features(names, article, story.digest, picture), DEFAULT))
     captions = bench.desk.write(story, gate, (Caption(description),), Options(words=WORDS), Replayed(row[draft]))
     return Record(image=row["query_id"], captions=tuple(captions), entities=gate.entities, article_text=article.text)
 
@@ -73,9 +73,7 @@ def main():
     rows = [row for row in rows if len(database[row["article_id"]]["content"].split()) >= LONG_SOURCE]
     for draft in ("draft_with_band", "draft_no_band"):
         print(f"{draft} as written: {mean(len(row[draft].split()) in BAND for row in rows):.3f}")
-        for preset, weights in (("default", DEFAULT), ("paper", PAPER)):
-            records = [replay(bench, row, database[row["article_id"]], draft, weights) for row in rows]
-            report(bench, f"{draft}-{preset}", records)
+        report(bench, draft, [replay(bench, row, database[row["article_id"]], draft) for row in rows])
     samples = [sample for sample in bench.samples if len(sample.raw["content"].split()) >= LONG_SOURCE]
     records = [bench.caption(sample, words=WORDS) for sample in samples]
     report(bench, "own-drafts", records)

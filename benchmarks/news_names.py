@@ -157,7 +157,10 @@ def main():
     bench = Bench(__doc__)
     samples = bench.samples
     print(f"{len(samples)} articles, of which {sum(it.holds_its_caption for it in samples)} hold their photo's caption")
-    report(bench, "headline", [Record(image=str(it.path), captions=(Caption(it.raw["title"]),)) for it in samples])
+    headlines = [
+        Record(image=str(it.path), captions=(Caption(it.raw["title"]),), article_text=it.raw["title"]) for it in samples
+    ]
+    report(bench, "headline", headlines)
     report(bench, "default", records := [bench.caption(sample) for sample in samples])
     report(bench, "gate off", [bench.ablated(sample, gated=False) for sample in samples])
     report(bench, "length control off", [bench.ablated(sample, length=Unbounded(1000)) for sample in samples])

@@ -21,7 +21,7 @@ FOREIGN = frozenset(
     "le les des du et est une dans pour sur der das und ist nicht mit den ein eine für el los las del que por con una "
     "il che della di gli não uma os em het een van zijn och att på är się nie".split()
 )
-INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # Scrapers often join paragraphs with nothing between them: "a baby.Ecclestone's fourth child".
 LOST_BREAK = re.compile(r'(?<=[\w)]{2}[.!?])(["”]?)(?=["“]?[A-Z][A-Za-z\' ])(?!Com\b)')
 

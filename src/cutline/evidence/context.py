@@ -61,8 +61,8 @@ class Picture:
 
     @property
     def text(self) -> str:
-        """What was read in the picture."""
-        return "\n".join(line.text for line in self.lines)
+        """What was read in the picture, but for a credit: the owner of a photo is not its subject."""
+        return "\n".join(line.text for line in self.lines if "©" not in line.text)
 
 
 def extract_digest(article: Article, qa: Qa) -> Digest:

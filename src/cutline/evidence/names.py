@@ -139,4 +139,5 @@ def _stands_for(short: Name, long: Name) -> bool:
         return short.type not in ("GPE", "DATE")
     if long.type in ("GPE", "DATE") or short.type in ("PERSON", "GPE", "DATE"):
         return False
-    return short.type == long.type != "OTHER" or len(short.text.split()) > 1
+    is_last_word = short.type == "OTHER" != long.type and long.text.endswith(short.text)  # "Saints"
+    return short.type == long.type != "OTHER" or is_last_word or len(short.text.split()) > 1

@@ -71,6 +71,7 @@ def test_a_sentence_is_freed_from_its_page(raw, tidied):
         ("It has been a hard year.", True),
         ("In the final, they lost by a length.", True),
         ("The move angered farmers.", True),
+        ("Twice daily they will milk the goats.", True),
         ("With the loss of those orchards, bees have declined.", True),
         ("Judges gave her the prize.", True),
         ("A farmer has lost her cows.", False),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cutline.evidence.article import Article
 from cutline.evidence.context import Picture
 from cutline.evidence.mentions import Name, NameFinder
+from cutline.language.claims import NOT_NAMES
 from cutline.language.words import FUNCTION_WORDS, fold
 from cutline.record import Caption, Evidence, Source, Span
 from cutline.writing.news.gate import Gate
@@ -17,6 +18,7 @@ NUMBER_WORDS = (
     "nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"
 ).replace(" ", "|")
 NUMBER = re.compile(rf"(?<![\w.,])\d+(?:[.,:]\d+)*\w*|\b(?i:{NUMBER_WORDS})\b")
+NO_CLAIMS = FUNCTION_WORDS | NOT_NAMES
 CAPITALISED = re.compile(r"(?<=[\w,;)] )(?![a-z])[^\W\d_]\w+")
 
 
@@ -57,7 +59,7 @@ class Sources:
         taken = list(taken or ())
         others = (it.span() for pattern in (NUMBER, CAPITALISED) for it in pattern.finditer(text))
         for start, end in (*(mention.span for mention in self._gate.mentions(text)), *others):
-            if fold(text[start:end]) not in FUNCTION_WORDS and not any(a < end and start < b for a, b in taken):
+            if fold(text[start:end]) not in NO_CLAIMS and not any(a < end and start < b for a, b in taken):
                 taken.append((start, end))
                 yield start, end
 

@@ -106,7 +106,8 @@ def is_balanced(text: str) -> bool:
     opened = len(re.findall(r"(?<![\w.,!?])['‘](?=[^\W\d])", text))
     closed = len(re.findall(r"(?<=\S)['’](?!\w)", text))
     pairs = text.count("(") == text.count(")") and text.count("[") == text.count("]")
-    return pairs and len(re.findall(r'["“”]', text)) % 2 == 0 and opened <= closed
+    closes_first = re.match(r'[^"“]*[\w,.!?]["”]', text)  # it begins inside a quotation
+    return pairs and not closes_first and len(re.findall(r'["“”]', text)) % 2 == 0 and opened <= closed
 
 
 def is_personal(text: str) -> bool:
@@ -116,7 +117,8 @@ def is_personal(text: str) -> bool:
 
 def leans_back(text: str, first_person_at: int | None = None) -> bool:
     """Whether it needs the sentence before: it has a "he", an "it" or a "the move" that refers to nothing in it."""
-    if ANAPHOR.match(text):
+    subject = {word.lower() for word in words_of(text)[: min(verbs(text), default=0)]}
+    if ANAPHOR.match(text) or subject & {"he", "she", "it", "they"} or re.search(r"\b(?:in|of|for) that \w+\.$", text):
         return True
     opening = text.partition(", ")[0] if words_of(text)[0].lower() in NO_SUBJECT else ""
     for word in WORD.finditer(text):

@@ -10,7 +10,7 @@ from cutline.writing.news.passages import Passage, Sentence, with_full_names
 NEWSROOM_WORDS = 45
 PAPER_WORDS = 104
 CLOSE_ENOUGH = 0.93  # of the target
-SAME_POINT = 0.5  # the share of a sentence's words that one before it may have too
+SAME_POINT = 0.55  # the share of a sentence's words that one before it may have too
 
 # In the units of `Gate.worth`.
 KEPT_FROM_DRAFT = 1.0

@@ -14,7 +14,7 @@ from cutline.writing.news.gate import Gate
 from cutline.writing.news.grammar import is_balanced, is_clause, is_personal, leans_back, presumes_story
 from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet
 
-MAX_SENTENCES = 80
+MAX_SENTENCES = 120
 MIN_WORDS = 5
 
 # What a passage loses, in the units of `Gate.worth`.

@@ -56,7 +56,7 @@ ASIDE_AT_END = re.compile(
     rf"|; |{DASH.pattern}"
 )
 ADJUNCT_AT_END = re.compile(
-    r" (?=(?:after|amid|despite|following|ahead of|during|while|because|thanks to|as|before|in a bid to) )"
+    r" (?=(?:after|amid|despite|following|ahead of|during|while|because|thanks to|as|before|in a bid to|when) )"
 )
 OPENING_PHRASE = re.compile(
     r"(?:Speaking|Writing|Last|Earlier|Despite|After|Ahead of|Following|(?:In|On) \w*\s?\d)[^,]*, "
@@ -72,7 +72,7 @@ def tidy(sentence: str) -> str:
     opening = SMALL_CAPITALS.match(sentence)
     if opening and is_plain_word(opening[1]) and opening[1] not in ACRONYMS:
         sentence = opening[0].capitalize() + sentence[opening.end() :]
-    sentence = PICTURE_MARK.sub("", CONNECTIVE.sub("", sentence))
+    sentence = PICTURE_MARK.sub("", CONNECTIVE.sub("", sentence.replace(" -- ", " – ")))
     return finish(RELATIVE_DAY.sub(_without_day, sentence))
 
 
