@@ -44,7 +44,7 @@ DEFAULT: Weights = {
     "description": 2,
     "answers": 0.25,
     "person_in_passing": -1.5,
-    # The rest is from benchmarks/news_fit.py.
+    # Fitted as in benchmarks/news_fit.py, with the types then raised so that more lead sentences pass.
     "headline": 0.5,
     "summary": 1.25,
     "first_paragraph": 0.5,
