@@ -20,7 +20,7 @@ def caption(
         Literal[Style, "tags"], typer.Option(help="One sentence, alt text, a paragraph, or keywords for files.")
     ] = "caption",
     also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
-    words: Annotated[int | None, typer.Option(metavar="N", help="At most N words; about N for news, above 45.")] = None,
+    words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,
     focus: Annotated[str | None, typer.Option(metavar="TEXT", help="Write about this text in the picture.")] = None,
     context: Annotated[str | None, typer.Option(metavar="TEXT", help='What you know: "Maria, Lisbon, 2019".')] = None,
     prompt: Annotated[str | None, typer.Option(metavar="TEXT|@FILE", help="An instruction for the model.")] = None,
