@@ -13,7 +13,6 @@ from cutline.encoders.reading import Reader, ReadLine
 from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.protocol import Engine
 from cutline.errors import PhotoError
-from cutline.evidence.concepts import ConceptFinder
 from cutline.evidence.flat import is_blank, is_wordmark
 from cutline.evidence.text import tidy_lines
 from cutline.options import Options
@@ -24,6 +23,7 @@ from cutline.writing.omit import omitted_spans
 from cutline.writing.translate import needs_translating, translate
 
 if TYPE_CHECKING:
+    from cutline.evidence.concepts import ConceptFinder
     from cutline.writing.news.desk import NewsDesk
 
 Loaded = TypeVar("Loaded")
@@ -54,7 +54,7 @@ class Captioner:
 
         self._engine = _Lazy(load_engine)
         self._reader = _Lazy(lambda: reader or _load_ocr())
-        self._concepts = _Lazy(ConceptFinder)
+        self._concepts = _Lazy(_load_concepts)
         self._desk = _Lazy(lambda: _load_desk(self._engine.get))
 
     @property
@@ -120,6 +120,12 @@ def _load_ocr() -> Reader:
     from cutline.encoders.ocr import Ocr
 
     return Ocr()
+
+
+def _load_concepts() -> "ConceptFinder":
+    from cutline.evidence.concepts import ConceptFinder
+
+    return ConceptFinder()
 
 
 def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":

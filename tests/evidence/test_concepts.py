@@ -86,7 +86,7 @@ def test_the_general_vocabulary_has_the_broad_words_and_no_headings():
 )
 def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, tmp_path, monkeypatch):
     siglip = FakeSiglip(cafe=0.12, awning=0.1, window=0.05)
-    monkeypatch.setattr(captioner, "ConceptFinder", lambda: ConceptFinder(siglip))
+    monkeypatch.setattr(captioner, "_load_concepts", lambda: ConceptFinder(siglip))
     monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
     monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
     monkeypatch.chdir(tmp_path)

@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (teaches NumPy the bfloat16 that most weights are stored in)
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
@@ -80,6 +79,8 @@ class Weights:
         return tensor
 
     def get(self, name: str) -> Floats | None:
+        import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16; slow to import, and only a build needs it)
+
         try:
             # Opened for each tensor, so that the pages of the file do not pile up in memory during a build.
             with safe_open(self.path, framework="np") as stored:
