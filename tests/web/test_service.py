@@ -42,7 +42,7 @@ def test_drop_focus_edit_accept_and_download(page):
         assert [options.article_text for options in model.asked] == [ARTICLE] * 3
 
         one.locator("rect").nth(1).click()
-        expect(one.locator(".words")).to_have_text("A sign reads OPEN.")
+        expect(one.locator(".words")).to_have_text(["A sign reads OPEN."])
         one.get_by_role("button", name="Accept", exact=True).click()
         expect(two).to_be_focused()
         two.get_by_role("button", name="Edit caption 1").click()
