@@ -56,6 +56,8 @@ class TextLine:
 class Concept:
     name: str
     score: float
+    raised: tuple[str, ...] = ()
+    """The words of the caption whose logits this concept raised."""
 
 
 @dataclass(frozen=True)
