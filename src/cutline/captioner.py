@@ -11,13 +11,15 @@ from PIL.Image import Image
 
 from cutline.encoders.reading import Reader, ReadLine
 from cutline.engines.choose import LocalEngine, choose_engine
-from cutline.engines.protocol import Engine
-from cutline.errors import PhotoError
+from cutline.engines.filters import Scatter
+from cutline.engines.protocol import Engine, SteerableView, View
+from cutline.errors import CutlineError, PhotoError
 from cutline.evidence.flat import is_blank, is_wordmark
 from cutline.evidence.text import tidy_lines
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Concept, Record, TextLine
+from cutline.selection.concepts import ConceptGate
 from cutline.writing.captions import Writer
 from cutline.writing.omit import omitted_spans
 from cutline.writing.translate import needs_translating, translate
@@ -72,27 +74,27 @@ class Captioner:
         desk = self._desk.get() if options.is_news else None
         try:
             picture = decode(photo if isinstance(photo, bytes) else Path(photo))
-            captions, lines = self._describe(picture, desk.prepare(options) if desk else options)
-            text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
-            record = Record(image=name, captions=tuple(captions), text=text, concepts=self._keywords(picture, options))
+            record = self._describe(name, picture, desk.prepare(options) if desk else options)
             return desk.rewrite(record, picture, Path(name) if name else None, options) if desk else record
         except PhotoError as error:
             return Record(image=name, error=str(error))
 
     def _keywords(self, picture: Image, options: Options) -> tuple[Concept, ...]:
-        if not (options.keywords or options.vocabulary):
+        if not (options.keywords or options.vocabulary or options.guided):
             return ()
         found = self._concepts.get().find(picture, options.vocabulary)
         return tuple(concept for concept in found if not omitted_spans(concept.name, options.omit))
 
-    def _describe(self, picture: Image, options: Options) -> tuple[list[Caption], Sequence[ReadLine]]:
+    def _describe(self, name: str, picture: Image, options: Options) -> Record:
         engine = self._engine.get()
         translating = needs_translating(options, capable=engine.capable)
         lines: Sequence[ReadLine] = tidy_lines(self._reader.get().read(picture))
+        concepts = self._keywords(picture, options)
         view = engine.look(picture)
+        gate = _concept_gate(view, concepts) if options.guided else None
         captions: list[Caption] = []
         for style in dict.fromkeys((options.style, *options.also)):
-            writer = Writer(view, options, style, engine.capable)
+            writer = Writer(view, options, style, engine.capable, (Scatter(gate),) if gate else ())
             if style == "alt" and is_wordmark(picture, lines):
                 written, lines = writer.transcribe(lines)
             else:
@@ -100,7 +102,16 @@ class Captioner:
             captions += [translate(view, caption, options) for caption in written] if translating else written
         if not lines and is_blank(picture):
             captions = [replace(caption, warnings=(*caption.warnings, BLANK)) for caption in captions]
-        return captions, lines
+        if gate:
+            concepts = gate.credited([caption.text for caption in captions])
+        text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
+        return Record(image=name, captions=tuple(captions), text=text, concepts=concepts)
+
+
+def _concept_gate(view: View, concepts: Sequence[Concept]) -> ConceptGate:
+    if not isinstance(view, SteerableView):
+        raise CutlineError("--guided needs the model's logits, which a server does not give; use --keywords")
+    return ConceptGate(concepts, view.encode)
 
 
 class _Lazy(Generic[Loaded]):

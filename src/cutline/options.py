@@ -30,6 +30,8 @@ class Options:
     keywords: bool = False
     vocabulary: tuple[str, ...] = ()
     """The words that keywords are chosen from, in place of the general ones. It implies `keywords`."""
+    guided: bool = False
+    """Whether the keywords raise their words' logits as the model writes. The record then has them too."""
     tagged: str | None = None
     """The people and the place that the photo's own tags name. It serves as `context` does."""
     article: str | None = None

@@ -28,6 +28,7 @@ def caption(
     language: Annotated[str | None, typer.Option(metavar="NAME", help="Such as French. Needs a larger model.")] = None,
     keywords: Annotated[bool, typer.Option("--keywords", help="Add keywords, each with a score.")] = False,
     vocabulary: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own list of keywords.")] = None,
+    guided: Annotated[bool, typer.Option("--guided", help="Let the keywords guide the caption's words.")] = False,
     article: Annotated[str | None, typer.Option(metavar="FILE|URL", help="The photo's news story.")] = None,
     index: Annotated[str | None, typer.Option(metavar="DIR", help="Find the photo's story in this index.")] = None,
     preset: Annotated[Preset, typer.Option(help="paper: news captions without our additions to VG-Cap.")] = "default",
@@ -80,6 +81,7 @@ def caption(
         language=language,
         keywords=keywords or style == "tags",
         vocabulary=read_vocabulary(vocabulary) if vocabulary else (),
+        guided=guided,
     )
     order = Order(
         paths=paths,

@@ -1,6 +1,6 @@
 """Decoding rules. Each one edits the next token's logits, given the reply so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,3 +46,14 @@ class NoRepeats:
         for start in range(len(reply) - overlap):
             if reply[start : start + overlap] == reply[-overlap:]:
                 logits[reply[start + overlap]] = -np.inf
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """DIRM's scatter mapping (section 3.3): each amount that the gate lets through is added to its token's logit."""
+
+    gate: Callable[[Sequence[int], Logits], Mapping[int, float]]
+
+    def __call__(self, reply: Sequence[int], logits: Logits) -> None:
+        for token, amount in self.gate(reply, logits).items():
+            logits[token] += amount

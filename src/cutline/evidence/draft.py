@@ -58,6 +58,8 @@ class Brief:
     omit: tuple[str, ...] = ()
     steered: bool = False
     """Whether the user has instructed the model, which then chooses its own first word."""
+    guides: tuple[LogitFilter, ...] = ()
+    """Rules that favour some words. They come last, so that they choose only among what the others allow."""
 
 
 def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) -> Brief:
@@ -107,7 +109,7 @@ def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
     if brief.one_sentence and not brief.steered:
         banned += FILLER
         rules.append(StartWith(tuple(view.encode(f" {word}")[0] for word in FIRST_WORDS)))
-    return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules)
+    return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules, *brief.guides)
 
 
 def _finish(reply: Reply, brief: Brief, *, stopped: bool) -> Draft:

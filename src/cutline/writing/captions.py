@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cutline.encoders.reading import ReadLine
-from cutline.engines.protocol import View
+from cutline.engines.protocol import LogitFilter, View
 from cutline.errors import PhotoError
 from cutline.evidence.draft import Brief, Draft, brief_for, write_draft
 from cutline.evidence.text import phrase
@@ -33,6 +33,7 @@ class Writer:
     options: Options
     style: Style
     capable: bool
+    guides: tuple[LogitFilter, ...] = ()
 
     def write(self, lines: Sequence[ReadLine], count: int) -> tuple[list[Caption], list[ReadLine]]:
         """Up to `count` captions, and the lines with their spelling settled."""
@@ -60,7 +61,8 @@ class Writer:
         return [Caption(text, anchor, find_evidence(text, lines, self.options, all_quoted=True), self.style)], lines
 
     def _brief(self, *, has_text: bool) -> Brief:
-        return brief_for(self.options, self.style, capable=self.capable, has_text=has_text)
+        brief = brief_for(self.options, self.style, capable=self.capable, has_text=has_text)
+        return replace(brief, guides=self.guides)
 
     def _draft(self, lines: Sequence[ReadLine]) -> tuple[Brief, Draft]:
         brief = self._brief(has_text=any(anchor.score >= PROMINENT for anchor in propose_anchors(lines)))
