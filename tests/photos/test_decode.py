@@ -1,3 +1,4 @@
+import os
 import struct
 import zlib
 from pathlib import Path
@@ -149,3 +150,10 @@ def test_every_real_format_decodes(data):
     for number in range(2, 9):
         assert distance(photos[f"Landscape_{number}.jpg"], photos["Landscape_1.jpg"]) < 3
     assert photos["arrow.heic"].size == (192, 256)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the system has no named pipes")
+def test_a_named_pipe_is_refused_without_waiting_for_a_writer(tmp_path):
+    os.mkfifo(tmp_path / "pipe.jpg")
+    with pytest.raises(PhotoError, match="a pipe or a device"):
+        decode(tmp_path / "pipe.jpg")

@@ -28,3 +28,16 @@ def test_new_weights_in_a_folder_are_another_model(tmp_path):
     before = Checkpoint(str(tmp_path)).identity
     (tmp_path / "model.safetensors").write_bytes(b"another")
     assert Checkpoint(str(tmp_path)).identity != before
+
+
+@pytest.mark.parametrize("name", ["./nope", "/no/such/folder", "models/small/v2", "~/nope", r"C:\nope", "nope/"])
+def test_a_missing_folder_is_not_looked_for_on_the_hub(name):
+    with pytest.raises(CutlineError) as raised:
+        Checkpoint(name)
+    assert str(raised.value) == f"the model folder {name} does not exist"
+
+
+def test_a_file_is_no_model_folder(tmp_path):
+    (tmp_path / "model.gguf").touch()
+    with pytest.raises(CutlineError, match="is a file; give the folder"):
+        Checkpoint(str(tmp_path / "model.gguf"))

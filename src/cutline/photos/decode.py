@@ -1,6 +1,7 @@
 """A file, turned into upright sRGB pixels."""
 
 import io
+import stat
 import warnings
 from pathlib import Path
 from typing import BinaryIO
@@ -42,7 +43,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg
 def decode(source: Path | bytes, *, max_side: int = MAX_SIDE, max_pixels: int = MAX_PIXELS) -> Image.Image:
     """The photo upright, in RGB, without metadata, and no longer than `max_side` on either side."""
     try:
-        stream = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+        stream = io.BytesIO(source) if isinstance(source, bytes) else _open_file(source)
     except FileNotFoundError as error:
         raise PhotoError("no such file") from error
     except (OSError, ValueError) as error:
@@ -58,6 +59,12 @@ def decode(source: Path | bytes, *, max_side: int = MAX_SIDE, max_pixels: int = 
             raise PhotoError("not enough memory to decode the picture") from error
         except Exception as error:  # each decoder has its own ways to fail
             raise PhotoError(f"{DAMAGED} ({describe(error)})") from error
+
+
+def _open_file(path: Path) -> BinaryIO:
+    if not path.is_dir() and not stat.S_ISREG(path.stat().st_mode):  # opening a pipe waits for a writer, maybe for ever
+        raise PhotoError("a pipe or a device, not a file; save the picture first")
+    return path.open("rb")
 
 
 def _decode(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -> Image.Image:

@@ -1,6 +1,7 @@
 """A pretrained model's files, from a folder or the model hub."""
 
 import json
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from cutline.errors import CutlineError, describe
 
 WEIGHTS = "model.safetensors"
+HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
 Floats = NDArray[np.float32]
 
@@ -22,6 +24,9 @@ class Checkpoint:
     def __init__(self, name: str) -> None:
         self.name = name
         self.folder = Path(name) if Path(name).is_dir() else None
+        if self.folder is None and (not HUB_NAME.fullmatch(name) or Path(name).is_file()):
+            cause = "is a file; give the folder that holds the model" if Path(name).is_file() else "does not exist"
+            raise CutlineError(f"the model folder {name} {cause}")
 
     @property
     def identity(self) -> str:
