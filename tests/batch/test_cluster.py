@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from cutline import __version__
-from cutline.batch.cluster import Cluster, Worker
+from cutline.batch.cluster import Attempts, Cluster, Worker
 from cutline.errors import CutlineError
 from cutline.photos.decode import decode
 from cutline.retrieval.store import Store
@@ -61,14 +61,35 @@ def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
     assert [index.nearest(vector, 1)[0].photo.article_id for vector in vectors] == ["a0", "a1", "a2"]
 
 
+def hand_over(jobs, worker):
+    answer = worker(pyarrow.table({"number": range(len(jobs)), "job": list(map(pickle.dumps, jobs))}))
+    return list(map(pickle.loads, answer["result"].to_pylist()))
+
+
+@pytest.mark.parametrize(
+    ("give_up", "expected"),
+    [("no {}".format, ["A", "no bomb", "C"]), (None, ["A", "a job crashes every worker that takes it: 'bomb'"])],
+)
+def test_a_job_that_kills_its_workers_is_found_and_given_up(monkeypatch, give_up, expected):
+    def work(jobs):
+        return (sys.exit() if job == "bomb" else job.upper() for job in jobs)
+
+    monkeypatch.setenv("CUTLINE_THREADS", "1")
+    worker = Worker(lambda: work, ".", 1, __version__, count_attempt=Attempts().count, give_up=give_up)
+    for _ in range(3):
+        with pytest.raises(SystemExit):
+            hand_over(["a", "bomb", "c"], worker)
+    results = hand_over(["a", "bomb", "c"], worker)
+    assert [str(result).split(": ", 1)[-1] for result in results] == expected
+
+
 @pytest.mark.parametrize(("version", "cause"), [(__version__, "the key is refused"), ("0.0.1", "machine has 0.0.1")])
 def test_a_workers_set_up_fault_comes_back_as_a_value(monkeypatch, version, cause):
     def make_work():
         raise CutlineError("the key is refused")
 
     monkeypatch.setenv("CUTLINE_THREADS", "1")  # so that the worker's setting is taken back
-    answer = Worker(make_work, ".", 1, version)(pyarrow.table({"job": [pickle.dumps("job")]}))
-    (error,) = map(pickle.loads, answer["result"].to_pylist())
+    (error,) = hand_over(["job"], Worker(make_work, ".", 1, version, count_attempt=Attempts().count))
     assert isinstance(error, CutlineError)
     assert str(error).endswith(cause)
 

@@ -5,10 +5,11 @@ import os
 import pickle
 import socket
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -25,6 +26,8 @@ CPUS_A_WORKER = 4
 """Decoding is bound by memory, so more cores do better as more workers."""
 MAX_JOBS_A_BLOCK = 8
 """The most work that a dying worker loses."""
+MAX_ATTEMPTS_ALONE = 2
+"""A worker may die for reasons of its own, so a job is blamed only for the second death."""
 
 
 @dataclass(frozen=True)
@@ -38,19 +41,29 @@ class Cluster:
         if "://" in self.address:
             raise CutlineError(f"--ray takes the head's HOST:PORT or auto, not {self.address}: Ray Data has no client")
 
-    def map(self, make_work: Callable[[], Work[Job, Done]], jobs: Iterable[Job]) -> Iterator[Done]:
-        """Each job's result once, in any order. Each worker calls `make_work` once, and feeds jobs to what it makes."""
+    def map(
+        self,
+        make_work: Callable[[], Work[Job, Done]],
+        jobs: Iterable[Job],
+        give_up: Callable[[Job], Done] | None = None,
+    ) -> Iterator[Done]:
+        """Each job's result once, in any order. Each worker calls `make_work` once, and feeds jobs to what it makes.
+
+        `give_up` gives the result of a job that kills every worker that takes it. Without it, such a job ends the run.
+        """
         waiting = iter(jobs)
         if (first := next(waiting, None)) is None:
             return
         with reserved_stdout(), self._connected() as ray:  # Ray's warnings would spoil --json
-            rows = [{"job": pickle.dumps(job)} for job in chain([first], waiting)]
+            rows = [{"number": at, "job": pickle.dumps(job)} for at, job in enumerate(chain([first], waiting))]
+            attempts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Attempts).remote()
             count, resources = self._workers(ray.nodes())
             count = min(count, len(rows))
             blocks = max(len(rows) // MAX_JOBS_A_BLOCK, min(len(rows), 4 * count))
             results = ray.data.from_items(rows, override_num_blocks=blocks).map_batches(
                 Worker,
                 fn_constructor_args=(make_work, os.getcwd(), resources["num_cpus"], __version__),  # noqa: PTH109
+                fn_constructor_kwargs={"count_attempt": partial(_count_on, attempts), "give_up": give_up},
                 compute=ray.data.ActorPoolStrategy(size=count, max_tasks_in_flight_per_actor=2),
                 batch_size=None,
                 batch_format="pyarrow",
@@ -107,11 +120,38 @@ class Cluster:
             raise CutlineError(f"cannot join the Ray cluster at {self.address}: {describe(error)}") from error
 
 
+class Attempts:
+    """How often each block was begun, and each job on its own was left unfinished. It outlives the workers."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def count(self, key: str, change: int) -> int:
+        self._counts[key] += change
+        return self._counts[key]
+
+
+def _count_on(actor: Any, key: str, change: int) -> int:
+    import ray
+
+    return int(ray.get(actor.count.remote(key, change)))
+
+
 class Worker:
     """One Ray actor. Jobs and results travel pickled, so they come back exactly as they were made."""
 
-    def __init__(self, make_work: Callable[[], Work[Any, Any]], folder: str, threads: int, version: str) -> None:
+    def __init__(
+        self,
+        make_work: Callable[[], Work[Any, Any]],
+        folder: str,
+        threads: int,
+        version: str,
+        *,
+        count_attempt: Callable[[str, int], int],
+        give_up: Callable[[Any], Any] | None = None,
+    ) -> None:
         self._make_work, self._version = make_work, version
+        self._count_attempt, self._give_up = count_attempt, give_up
         os.environ["CUTLINE_THREADS"] = str(threads)
         with suppress(OSError):  # absolute paths work without it
             os.chdir(folder)
@@ -127,7 +167,22 @@ class Worker:
 
         results: list[object] = []
         try:
-            results.extend(self._work(map(pickle.loads, batch["job"].to_pylist())))
+            jobs = map(pickle.loads, batch["job"].to_pylist())
+            results.extend(self._block(dict(zip(batch["number"].to_pylist(), jobs, strict=True))))
         except CutlineError as error:
             results.append(CutlineError(f"on the Ray worker {socket.gethostname()}: {error}"))
         return pyarrow.table({"result": [pickle.dumps(result) for result in results]})
+
+    def _block(self, jobs: dict[int, Any]) -> Iterator[Any]:
+        """Ray hands a block out again when its worker dies. Its jobs then go one by one, to find the one at fault."""
+        if self._count_attempt(f"block {min(jobs, default=-1)}", 1) == 1:
+            yield from self._work(iter(jobs.values()))
+            return
+        for number, job in jobs.items():
+            if self._count_attempt(f"job {number}", 1) <= MAX_ATTEMPTS_ALONE:
+                yield from self._work(iter([job]))
+                self._count_attempt(f"job {number}", -1)
+            elif self._give_up:
+                yield self._give_up(job)
+            else:
+                raise CutlineError(f"a job crashes every worker that takes it: {repr(job)[:200]}")

@@ -77,3 +77,8 @@ def perform(captioner: Captioning, job: Job) -> Record:
         file_fingerprint=str(fingerprint),
         captions_fingerprint=captions_fingerprint(record),
     )
+
+
+def crashed(job: Job) -> Record:
+    """The record of a photo that no worker survives."""
+    return Record(image=job.image, error="it crashed each worker that took it, perhaps by using up the memory")

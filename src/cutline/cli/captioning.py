@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cutline.batch.cluster import Cluster
-from cutline.batch.jobs import Captioning
+from cutline.batch.jobs import Captioning, crashed
 from cutline.batch.local import LocalWorkers
 from cutline.batch.run import Order, Result, Workers, open_batch
 from cutline.cli.progress import note, tallying
@@ -15,7 +15,7 @@ def caption_all(
     order: Order, make_captioner: Callable[[], Captioning], *, as_json: bool = False, cluster: Cluster | None = None
 ) -> None:
     local = partial(LocalWorkers, make_captioner)
-    workers: Workers = partial(cluster.map, local) if cluster else local()
+    workers: Workers = partial(cluster.map, local, give_up=crashed) if cluster else local()
     stores = bool(order.outputs or order.destinations.kinds)
 
     explained = False
