@@ -42,9 +42,9 @@ Corners = NDArray[np.float32]
 
 class Ocr:
     def __init__(self) -> None:
-        self._detector = _open_model("det")
-        self._turn_classifier = _open_model("cls")
-        self._recogniser = _open_model("rec")
+        self._detector = open_session(model_file("det"))
+        self._turn_classifier = open_session(model_file("cls"))
+        self._recogniser = open_session(model_file("rec"))
         symbols = self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = Alphabet(["", *symbols, " "])
         # Lower thresholds than RapidOCR's, which suit documents: faint signs matter, and scraps are dropped later.
@@ -112,11 +112,11 @@ class Ocr:
         return ReadLine(words, _part(corners, 0, 1), height=min(_sides(corners)))
 
 
-def _open_model(task: str) -> InferenceSession:
+def model_file(task: str) -> Path:
     found = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{task}_*.onnx"), key=lambda path: path.name)
     if not found:
         raise CutlineError("RapidOCR's models are missing. Run: pip install --force-reinstall rapidocr")
-    return open_session(found[0])
+    return found[0]
 
 
 def _run(model: InferenceSession, image: Image.Image, size: tuple[int, int]) -> Floats:

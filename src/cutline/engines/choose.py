@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from cutline.engines.protocol import Engine
 from cutline.errors import CutlineError, require_extra
+from cutline.runtime.checkpoint import WEIGHTS, Checkpoint
 
 LocalEngine = Literal["onnx", "transformers"]
 
@@ -31,9 +32,9 @@ def choose_engine(
     on_cpu = device in (None, "cpu")
     if engine == "onnx" and not on_cpu:
         raise CutlineError(f"--engine onnx runs on the CPU only; leave it out to use --device {device}")
-    model = model or DEFAULT_MODEL
-    if engine == "onnx" or (engine is None and on_cpu and (model == DEFAULT_MODEL or _suits_onnx(model))):
-        return OnnxEngine(model)
+    checkpoint = Checkpoint(model := model or DEFAULT_MODEL)
+    if engine == "onnx" or (engine is None and on_cpu and (model == DEFAULT_MODEL or _suits_onnx(checkpoint))):
+        return OnnxEngine(model, gpu=device is None)
 
     require_extra("transformers", f"running {model} through transformers", "torch", "transformers")
     from cutline.engines.transformers.engine import TransformersEngine
@@ -41,14 +42,12 @@ def choose_engine(
     return TransformersEngine(model, device)
 
 
-def _suits_onnx(model: str) -> bool:
+def _suits_onnx(checkpoint: Checkpoint) -> bool:
     """Whether it is a SmolVLM with its weights in one file. The larger ones of that family are stored in several."""
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     from cutline.engines.onnx.build import MODEL_TYPES
-    from cutline.runtime.checkpoint import WEIGHTS, Checkpoint
 
-    checkpoint = Checkpoint(model)
     if checkpoint.config.get("model_type") not in MODEL_TYPES:
         return False
     try:

@@ -19,7 +19,7 @@ LogitFilter = Callable[[Sequence[int], Logits], None]
 
 @dataclass(frozen=True)
 class Request:
-    """A prompt for greedy decoding. All of its text is plain text, even where it spells a control token."""
+    """A prompt, answered without sampling. All of its text is plain text, even where it spells a control token."""
 
     prompt: str
     max_tokens: int
@@ -28,6 +28,8 @@ class Request:
     filters: tuple[LogitFilter, ...] = ()
     stop: Callable[[str], bool] | None = None
     """Says when the reply so far is enough. It only saves time: a view may write on."""
+    beams: int = 1
+    """How many beginnings to keep in play. A view may ignore it and decode greedily."""
 
 
 @dataclass(frozen=True)

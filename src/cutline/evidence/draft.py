@@ -28,6 +28,7 @@ TASKS: dict[Style, str] = {
     "alt": "Write alt text for this picture in one sentence, for someone who cannot see it.",
     "long": "Describe this picture in one paragraph, for someone who cannot see it.",
 }
+SCENE_BEAMS = 1
 FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
 FILLER = ("A picture", "A photo", "An image", "is the", "are the")  # the last two lead to "main subject"
 
@@ -58,6 +59,7 @@ class Brief:
     omit: tuple[str, ...] = ()
     steered: bool = False
     """Whether the user has instructed the model, which then chooses its own first word."""
+    beams: int = 1
     guides: tuple[LogitFilter, ...] = ()
     """Rules that favour some words. They come last, so that they choose only among what the others allow."""
 
@@ -77,7 +79,8 @@ def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) 
     else:
         parts = [LONG_PROMPT if not one_sentence else READING_PROMPT if has_text else SCENE_PROMPT]
     prompt = "\n".join([*parts, options.prompt] if options.prompt else parts)
-    return Brief(prompt, limit, aim, one_sentence, options.omit, steered=capable or bool(options.prompt))
+    beams = SCENE_BEAMS if prompt == SCENE_PROMPT else 1
+    return Brief(prompt, limit, aim, one_sentence, options.omit, capable or bool(options.prompt), beams)
 
 
 def write_draft(view: View, brief: Brief) -> Draft:
@@ -95,7 +98,10 @@ def continue_from(view: View, brief: Brief, openings: Sequence[str]) -> list[Dra
 
     max_tokens = 2 * brief.limit.words + 24
     default = "" if brief.one_sentence or brief.steered else LONG_OPENING
-    requests = [Request(brief.prompt, max_tokens, o or default, _rules(view, brief, o), is_enough) for o in openings]
+    requests = [
+        Request(brief.prompt, max_tokens, o or default, _rules(view, brief, o), is_enough, 1 if o else brief.beams)
+        for o in openings
+    ]
     return [_finish(reply, brief, stopped=is_enough(reply.text)) for reply in view.generate(requests)]
 
 

@@ -3,19 +3,27 @@
 import os
 from pathlib import Path
 
-from onnxruntime import InferenceSession, SessionOptions
+from onnxruntime import InferenceSession, SessionOptions, get_available_providers
 
 from cutline.errors import CutlineError
 
+GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
+"""Each comes only with a build of ONNX Runtime that the user chose for it."""
 
-def open_session(model: Path | bytes) -> InferenceSession:
+
+def gpu_providers() -> list[str]:
+    return [provider for provider in GPU_PROVIDERS if provider in get_available_providers()]
+
+
+def open_session(model: Path | bytes, *, gpu: bool = False) -> InferenceSession:
+    """With `gpu`, whatever a GPU provider can run goes to it, and the rest stays on the CPU."""
     options = SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = _threads()
     # Several sessions take turns, and an idle one's spinning threads would slow the one at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     source = model if isinstance(model, bytes) else str(model)
-    return InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    return InferenceSession(source, options, providers=[*(gpu_providers() if gpu else ()), "CPUExecutionProvider"])
 
 
 def _threads() -> int:

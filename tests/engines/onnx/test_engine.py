@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from onnxruntime import InferenceSession
 from PIL import Image
 
 from cutline.engines.onnx.chat import Chat
 from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
 from cutline.engines.protocol import Request
 from cutline.errors import CutlineError
+from cutline.runtime import session
 from tests.engines.transformers import tiny
 
 CAFE = Path(__file__).parents[3] / "samples" / "cafe.jpg"
@@ -83,6 +85,26 @@ def test_filters_and_stops_steer_each_request(engine):
 
     cut, stopped = view.generate([Request("?", 4, "", (only_x,)), Request("?", 4, "", (only_x,), "xx".__eq__)])
     assert (cut.text, cut.cut, stopped.text, stopped.cut) == ("xxxx", True, "xx", False)
+
+
+def test_a_gpu_provider_gets_the_vision_tower_in_float32_and_nothing_else(engine, folder, tmp_path, monkeypatch):
+    asked = {}
+
+    def on_the_cpu(graph, options, providers):
+        asked[Path(graph).name] = providers
+        return InferenceSession(graph, options)
+
+    monkeypatch.setenv("CUTLINE_CACHE", str(tmp_path))
+    monkeypatch.setattr(session, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"])
+    monkeypatch.setattr(session, "InferenceSession", on_the_cpu)
+    on_gpu = OnnxEngine(str(folder), "int7")
+    on_gpu.look(NOISE).score("?", ["A"])
+    assert np.array_equal(on_gpu._model.see(NOISE), engine._model.see(NOISE))
+    assert {name: providers[0][:3] for name, providers in asked.items()} == {
+        "vision.onnx": "CUD",
+        "decoder.onnx": "CPU",
+        "head.onnx": "CPU",
+    }
 
 
 def test_control_tokens_stay_plain_text(folder):

@@ -19,7 +19,8 @@ VISION_DEFAULTS = {"num_hidden_layers": 12, "hidden_act": "gelu_pytorch_tanh", "
 TEXT_DEFAULTS = {"num_hidden_layers": 32, "num_attention_heads": 32, "hidden_act": "silu", "rms_norm_eps": 1e-6}
 
 
-def build(checkpoint: Checkpoint, precision: Precision, folder: Path) -> None:
+def build(checkpoint: Checkpoint, precision: Precision, folder: Path, *, gpu: bool) -> None:
+    """The int8 product is a CPU's kernel, so a vision tower for a `gpu` stays in float32."""
     config = checkpoint.config
     if config.get("model_type") not in MODEL_TYPES:
         raise CutlineError(f"the ONNX engine runs SmolVLM models, and {checkpoint.name} is {config.get('model_type')}")
@@ -29,7 +30,7 @@ def build(checkpoint: Checkpoint, precision: Precision, folder: Path) -> None:
     shutil.copyfile(checkpoint.file("tokenizer.json"), folder / "tokenizer.json")
     model = checkpoint.weights.under("model")
 
-    with building(folder / "vision.onnx", precision) as graph:
+    with building(folder / "vision.onnx", "float32" if gpu else precision) as graph:
         _vision(graph, model, vision, config.get("scale_factor", 2))
     with building(folder / "decoder.onnx", precision) as graph:
         _decoder(graph, model.under("text_model"), text)

@@ -1,7 +1,6 @@
-"""The ONNX engine: batched greedy decoding and rescoring."""
+"""The ONNX engine: batched decoding and rescoring."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +8,13 @@ from PIL.Image import Image
 
 from cutline.engines.onnx.chat import Chat
 from cutline.engines.onnx.model import Model
+from cutline.engines.onnx.search import Search, log_softmax
 from cutline.engines.onnx.tree import TokenTree
-from cutline.engines.protocol import Logits, Reply, Request
+from cutline.engines.protocol import Reply, Request
 from cutline.runtime.cache import cached
 from cutline.runtime.checkpoint import Checkpoint
 from cutline.runtime.precision import Precision, best_precision
+from cutline.runtime.session import gpu_providers
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
@@ -21,27 +22,16 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 class OnnxEngine:
     capable = False
 
-    def __init__(self, model: str = DEFAULT_MODEL, precision: Precision | None = None) -> None:
-        folder = _graphs(Checkpoint(model), precision or best_precision())
-        self._model = Model(folder)
+    def __init__(self, model: str = DEFAULT_MODEL, precision: Precision | None = None, *, gpu: bool = True) -> None:
+        """With `gpu`, the vision tower runs on one if ONNX Runtime was installed with a provider for it."""
+        gpu = gpu and bool(gpu_providers())
+        folder = _graphs(Checkpoint(model), precision or best_precision(), gpu=gpu)
+        self._model = Model(folder, gpu=gpu)
         self._chat = Chat(folder / "tokenizer.json")
 
     def look(self, photo: Image) -> "OnnxView":
         opening = np.concatenate([self._model.embed(self._chat.before_photo()), self._model.see(photo)])
         return OnnxView(TokenTree(self._model, opening), self._chat)
-
-
-@dataclass
-class _Sequence:
-    request: Request
-    prompt: list[int]
-    reply: list[int]
-    written: int = 0
-    finished: bool = False
-
-    @property
-    def open(self) -> bool:
-        return not self.finished and self.written < self.request.max_tokens
 
 
 class OnnxView:
@@ -53,12 +43,13 @@ class OnnxView:
         return self._chat.encode(text)
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        sequences = [_Sequence(r, self._chat.after_photo(r.prompt), self._chat.reply(r.prefix)) for r in requests]
-        while batch := [sequence for sequence in sequences if sequence.open]:
-            rows = self._tree.logits_after([sequence.prompt + sequence.reply for sequence in batch])
-            for sequence, logits in zip(batch, rows, strict=True):
-                self._advance(sequence, logits)
-        return [Reply(self._text(sequence), cut=not sequence.finished) for sequence in sequences]
+        searches = [Search(request, self._chat) for request in requests]
+        while batch := [search for search in searches if search.waiting]:
+            rows = self._tree.logits_after([sequence for search in batch for sequence in search.waiting])
+            for search in batch:
+                own, rows = np.split(rows, [len(search.waiting)])
+                search.advance(own)
+        return [search.reply() for search in searches]
 
     def score(self, prompt: str, replies: Sequence[str]) -> list[float]:
         opening = self._chat.after_photo(prompt)
@@ -67,31 +58,15 @@ class OnnxView:
         if not stems:
             return [0.0] * len(replies)
         logits = self._tree.logits_after([[*opening, *stem] for stem in stems])
-        logits -= logits.max(axis=1, keepdims=True)
-        after = dict(zip(stems, logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)), strict=True))
+        after = dict(zip(stems, log_softmax(logits), strict=True))
         return [float(sum(after[tokens[:end]][token] for end, token in enumerate(tokens))) for tokens in tokenised]
 
-    def _advance(self, sequence: _Sequence, logits: Logits) -> None:
-        logits[self._chat.never_written] = -np.inf
-        for rule in sequence.request.filters:
-            rule(sequence.reply, logits)
-        token = int(logits.argmax())
-        if token == self._chat.end:
-            sequence.finished = True
-            return
-        sequence.reply.append(token)
-        sequence.written += 1
-        stop = sequence.request.stop
-        sequence.finished = stop is not None and stop(self._text(sequence))
 
-    def _text(self, sequence: _Sequence) -> str:
-        return self._chat.decode(sequence.reply).strip()
-
-
-def _graphs(checkpoint: Checkpoint, precision: Precision) -> Path:
+def _graphs(checkpoint: Checkpoint, precision: Precision, *, gpu: bool) -> Path:
     def build_graphs(folder: Path) -> None:
         from cutline.engines.onnx.build import build
 
-        build(checkpoint, precision, folder)
+        build(checkpoint, precision, folder, gpu=gpu)
 
-    return cached(f"{checkpoint.name}-{precision}", (checkpoint.identity, precision), build_graphs)
+    kind = f"{precision}-gpu" if gpu else precision
+    return cached(f"{checkpoint.name}-{kind}", (checkpoint.identity, kind), build_graphs)

@@ -1,14 +1,18 @@
 """A built SmolVLM, loaded: each method is one run of one graph."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import OrtValue
+from onnxruntime import InferenceSession, OrtValue
 from PIL import Image
 
+from cutline.errors import CutlineError, describe
 from cutline.runtime.checkpoint import Floats
 from cutline.runtime.session import open_session
 
@@ -23,18 +27,23 @@ class Sizes:
 
 
 class Model:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, gpu: bool = False) -> None:
         self.sizes = Sizes(**json.loads((folder / "sizes.json").read_bytes()))
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self._vision = open_session(folder / "vision.onnx")
-        self._decoder = open_session(folder / "decoder.onnx")
-        self._head = open_session(folder / "head.onnx")
+        # Loading takes a second or two and needs no interpreter, so the caller can load the OCR meanwhile.
+        loader = ThreadPoolExecutor(1, "loading")
+        self._vision = loader.submit(_load, folder / "vision.onnx", gpu=gpu)
+        self._decoder = loader.submit(_load, folder / "decoder.onnx")
+        self._head = loader.submit(_load, folder / "head.onnx")
+        loader.shutdown(wait=False)
+        self._seeing = threading.Lock() if gpu else nullcontext()  # DirectML takes one run at a time
 
     def see(self, photo: Image.Image) -> Floats:
         """The embeddings that stand for a photo in the prompt: (tokens, width)."""
         tile = photo.resize((self.sizes.image_side,) * 2, Image.Resampling.LANCZOS)
         pixels = np.asarray(tile, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
-        tokens: Floats = self._vision.run(None, {"pixels": pixels})[0]
+        with self._seeing:
+            tokens: Floats = self._vision.result().run(None, {"pixels": pixels})[0]
         return tokens
 
     def embed(self, tokens: list[int]) -> Floats:
@@ -57,7 +66,8 @@ class Model:
             "positions": visible.sum(axis=1, dtype=np.int64)[None] - 1,
             "visible": np.where(visible, np.float32(0), np.float32(-1e9))[None, None],
         }
-        binding = self._decoder.io_binding()
+        decoder = self._decoder.result()
+        binding = decoder.io_binding()
         for name, array in inputs.items():
             binding.bind_cpu_input(name, array)
         binding.bind_output("states")
@@ -66,9 +76,19 @@ class Model:
                 shared = OrtValue.ortvalue_from_numpy(array)
                 binding.bind_ortvalue_input(f"past_{kind}_{index}", shared)
                 binding.bind_ortvalue_output(f"{kind}_{index}", shared)
-        self._decoder.run_with_iobinding(binding)
+        decoder.run_with_iobinding(binding)
         return np.array(binding.get_outputs()[0].numpy()[0])
 
     def logits(self, states: Floats) -> Floats:
-        logits: Floats = self._head.run(None, {"states": states})[0]
+        logits: Floats = self._head.result().run(None, {"states": states})[0]
         return logits
+
+
+def _load(graph: Path, *, gpu: bool = False) -> InferenceSession:
+    try:
+        return open_session(graph, gpu=gpu)
+    except CutlineError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        cure = "try --device cpu" if gpu else "delete its folder to have it built again"
+        raise CutlineError(f"cannot load {graph}; {cure} ({describe(error)[:200]})") from error
