@@ -1,0 +1,85 @@
+"""The manual's examples, run page by page with stand-ins for the models.
+
+Python blocks run, and so do the `cutline` lines of sh and console blocks. A command that needs a server, a cluster,
+another model or a person only has its flags checked, as do those of a block under `<!-- not run: REASON -->`.
+"""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import typer.main
+from typer.testing import CliRunner
+
+from cutline import captioner
+from cutline.cli.app import app
+from cutline.photos import exiftool
+from cutline.record import Concept
+from tests.fakes import FakeReader, SteerableEngine, line
+from tests.photos.samples import photo
+from tests.test_docs import PAGES, ROOT
+
+BLOCK = re.compile(r"^(<!-- not run\b.*\n+)?```(sh|console|python)\n((?s:.*?))^```$", re.M)
+COMMAND = re.compile(r"^(?:\$ )?(?:\w+=\S+ )*cutline (.*)", re.M)
+RUN_COMMANDS = ("caption", "apply", "undo", "score")
+NEEDS_MORE = {"--server", "--ray", "--model", "--engine", "--article", "--index", "--clip", "--meteor", "--spice"}
+PHOTOS = ("photo.jpg", "photos/a.jpg", "Pictures/b.jpg", "Pictures/c.jpg", "dataset/a.jpg", "val2017/000000000139.jpg")
+
+
+class SeesACafe:
+    def find(self, photo, vocabulary):
+        return (Concept("cafe", 0.9),)
+
+
+class Unsteered(SteerableEngine):
+    def __init__(self, *_, **__):
+        super().__init__("A small cafe.")
+
+
+@pytest.fixture
+def _users_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(captioner, "choose_engine", Unsteered)
+    monkeypatch.setattr(captioner, "_load_ocr", lambda: FakeReader(line("ZULA CAFE")))
+    monkeypatch.setattr(captioner, "_load_concepts", SeesACafe)
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "samples", "samples")
+    for name in map(Path, PHOTOS):
+        name.parent.mkdir(exist_ok=True)
+        photo(name)
+    Path("terms.txt").write_text("cafe\ntram\n")
+    Path("captions.json").write_text(json.dumps({"b.jpg": ["A small cafe."], "c.jpg": ["A red door."]}))
+
+
+def check_flags(words):
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command, words = command.commands[words[0]], words[1:]
+    known = {name for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts)}
+    assert {word.partition("=")[0] for word in words if re.match(r"--?[a-z]", word)} <= known | {"-h", "--help"}
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text("utf-8").replace("\\\n", " "))
+
+
+@pytest.mark.skipif(not exiftool.available(), reason="some examples need ExifTool")
+@pytest.mark.usefixtures("_users_folder")
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def test_the_examples_work(page):
+    is_on_track = True  # until a command is left out, whose results the next ones may need
+    for not_run, language, code in blocks(page):
+        if language == "python":
+            program = compile(code, page.name, "exec")
+            if not not_run:
+                exec(program, {"my_model": lambda *_: "A small cafe."})
+            continue
+        for words in (shlex.split(command, comments=True) for command in COMMAND.findall(code)):
+            check_flags(words)
+            if not_run or words[0] not in RUN_COMMANDS or NEEDS_MORE.intersection(words):
+                is_on_track = False
+            elif is_on_track or words[0] == "caption" or all(Path(w).exists() for w in words[1:3] if "." in w):
+                result = CliRunner().invoke(app, words, catch_exceptions=False)
+                assert result.exit_code == 0, (words, result.output)
