@@ -11,7 +11,7 @@ import resource
 import sys
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import numpy as np
 
@@ -54,22 +54,24 @@ def build(work):
     print(f"Building took {time.process_time():.0f} s of CPU, and {peak_gigabytes():.2f} GB at most")
 
 
-def timed(work, queries):
-    results, seconds = [], []
-    for query in queries:
-        start = time.perf_counter()
-        results.append(work(query))
-        seconds.append(time.perf_counter() - start)
-    return results, median(seconds)
+def timed(work, query):
+    """Seconds by the clock, and of CPU in all threads."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    work(query)
+    return time.perf_counter() - clock, time.process_time() - cpu
 
 
 def search(work):
     store, queries = Store(work / "large-index"), np.load(work / "queries.npy")
-    hits, ours = timed(lambda query: store.nearest(query, TOP_K), queries)
-    print(f"Search: {ours * 1000:.1f} ms a query, in {peak_gigabytes():.2f} GB")
+    hits = [store.nearest(query, TOP_K) for query in queries]
+    print(f"Searching took {peak_gigabytes():.2f} GB at most")
     vectors = np.fromfile(work / "vectors", np.float32).reshape(ROWS, DIMENSIONS)
-    _, scan = timed(lambda query: np.argpartition(vectors @ query, -TOP_K)[-TOP_K:], queries[:SCANS])
-    print(f"NumPy scan: {scan * 1000:.1f} ms, which is {scan / ours:.1f} times as long")
+    ours, scans = [], []
+    for turn in np.array_split(queries, SCANS):  # in turns, so that a busy machine slows both alike
+        ours += [timed(lambda query: store.nearest(query, TOP_K), query) for query in turn]
+        scans.append(timed(lambda query: np.argpartition(vectors @ query, -TOP_K)[-TOP_K:], turn[0]))
+    for label, query, scan in zip(("Clock", "CPU"), np.mean(ours, axis=0), np.mean(scans, axis=0), strict=True):
+        print(f"{label}: {query * 1000:.1f} ms a query; a NumPy scan {scan * 1000:.1f} ms, or {scan / query:.1f} times")
     best = np.concatenate([(part @ vectors.T).argmax(axis=1) for part in np.array_split(queries, 5)])
     agreed = mean(found[0].photo.key == str(row) for found, row in zip(hits, best, strict=True))
     print(f"The scan's top hit is ours in {agreed:.3f}")

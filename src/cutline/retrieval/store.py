@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,8 @@ FORMAT = 1
 MANIFEST, LOCK = "cutline-index.json", ".cutline-index.lock"
 SCAN_UP_TO = 20_000  # photos; a smaller index is searched exactly
 PARTITION_SIZE = 1000
-PROBES = 90
+MAX_PARTITIONS = 256  # LanceDB finds more by a rougher method, and a search then has to probe twice as many
+PROBES = 48
 
 
 @dataclass(frozen=True)
@@ -107,11 +108,10 @@ class Store:
     def nearest(self, vector: NDArray[np.float32], count: int) -> list[Hit]:
         """The `count` photos with the highest cosine to a unit vector, best first."""
         with self._explaining():
-            query = self._photos.search(vector).nprobes(PROBES).limit(count)
-            rows = query.select(["key", "article_id", "caption", "thumbnail", "vector", "_distance"]).to_arrow()
+            rows = self._photos.search(vector, vector_column_name="vector").nprobes(PROBES).limit(count).to_arrow()
         # A large index ranks by one bit a dimension, so its distances are only estimates.
         cosines = rows["vector"].combine_chunks().flatten().to_numpy().reshape(-1, self._dimensions) @ vector
-        photos = (StoredPhoto(**row) for row in rows.drop_columns(["vector", "_distance"]).to_pylist())
+        photos = map(StoredPhoto, *(rows[field.name].to_pylist() for field in fields(StoredPhoto)))
         return sorted(map(Hit, photos, cosines.tolist()), key=lambda hit: -hit.cosine)
 
     def put_articles(self, articles: Sequence[Article]) -> None:
@@ -144,7 +144,8 @@ class Store:
         with self._explaining():
             photos = self._photos.count_rows()
             if photos > SCAN_UP_TO and photos > 2 * self._trained_on():
-                config = IvfRq("l2", num_partitions=photos // PARTITION_SIZE, max_iterations=15, sample_rate=64)
+                partitions = min(photos // PARTITION_SIZE, MAX_PARTITIONS)
+                config = IvfRq("l2", num_partitions=partitions, max_iterations=15, sample_rate=64)
                 for outgrown in self._photos.list_indices():
                     self._photos.drop_index(outgrown.name)
                 self._photos.create_index("vector", config=config, name=f"trained_on_{photos}")
