@@ -21,9 +21,7 @@ from cutline.evidence.wire import PhotoNotes, clean_caption
 from cutline.language.sentences import sentences
 from cutline.options import Options
 from cutline.record import Caption, Record
-from cutline.selection.entities import DEFAULT, measure_features, score_entities
 from cutline.writing.news.desk import UNRELATED, Story
-from cutline.writing.news.gate import Gate
 
 WORDS, BAND, LONG_SOURCE = 104, range(94, 115), 300
 HEADINGS = {"People": "PERSON", "Organizations": "ORG", "Locations": "GPE", "Events": "EVENT"}
@@ -49,7 +47,7 @@ def replay(bench, row, source, draft):
     picture = Picture(row["description"], notes=PhotoNotes(clean_caption(row["editorial_caption"])))
     names = find_names(article, None, [picture.notes.text], listed_names(row["llm_entities"]))
     story = Story(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
-    gate = Gate(score_entities(measure_features(names, article, story.digest, picture), DEFAULT))
+    gate = bench.desk.select(story, Options(words=WORDS))
     captions = bench.desk.write(story, gate, (Caption(description),), Options(words=WORDS), Replayed(row[draft]))
     return Record(image=row["query_id"], captions=tuple(captions), entities=gate.entities, article_text=article.text)
 

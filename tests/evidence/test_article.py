@@ -130,3 +130,19 @@ def test_an_unusable_article_gets_a_clear_message(data, message, tmp_path):
 
     with pytest.raises(CutlineError, match=rf"a\.txt .*{message}"):
         read_article(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("glued", "parted"),
+    [
+        ("A change of planThe team has left.", "A change of plan\nThe team has left."),
+        ("Winning FormulaAfter a year, it won.", "Winning Formula\nAfter a year, it won."),
+        ("It finished 3.Read MoreThe team has left.", "It finished 3.\nThe team has left."),
+        ("The winner (Photo by Al Other/Getty Images)Rain fell.", "The winner\nRain fell."),
+        ("Story highlightsTeam wins againRain stops play (CNN)The team has won.", "The team has won."),
+        ('"We won.\n"We are glad."The team has left.', '"We won.\n"We are glad."\nThe team has left.'),
+        ("It flew with jetBlue to McAllen.", "It flew with jetBlue to McAllen."),
+    ],
+)
+def test_glued_headings_and_links_are_parted_but_names_are_not(glued, parted):
+    assert clean_article(glued, TITLE).text == f"{TITLE}\n{parted}"

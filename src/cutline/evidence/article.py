@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from cutline.errors import CutlineError
-from cutline.evidence.furniture import drop_furniture, drop_site_name
+from cutline.evidence.furniture import HIGHLIGHTS, drop_furniture, drop_site_name
 
 MAX_CHARACTERS = 200_000
 MAX_HEADLINE_WORDS = 40
@@ -23,7 +23,13 @@ FOREIGN = frozenset(
 )
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # Scrapers often join paragraphs with nothing between them: "a baby.Ecclestone's fourth child".
-LOST_BREAK = re.compile(r'(?<=[\w)]{2}[.!?])(["”]?)(?=["“]?[A-Z][A-Za-z\' ])(?!Com\b)')
+LOST_BREAK = re.compile(r'(?:(?<=[\w)]{2}[.!?])|(?<=\d[.!?]))(["”]?)(?=["“]?[A-Z][A-Za-z\' ]|"\()(?!Com\b)')
+GLUED_LINK = re.compile(r'\bRead More(?=[A-Z"])')
+OPENER = "(?:The|After|When|But|It|He|She|They|This)"
+# A subheading or a link has no full stop to go by: "a change of planThe team said", but not "jetBlue".
+GLUED_HEADING = re.compile(
+    rf"(?<![\w/@#.'’-])(?:[a-z]{{4,}}(?=[A-Z][a-z]|[AI] )|[A-Za-z][a-z]+(?={OPENER} ))|\)(?=[A-Z][a-z])"
+)
 
 
 class ArticleError(CutlineError):
@@ -51,7 +57,7 @@ def clean_article(content: str, title: str | None = None, *, id: str = "", name:
         raise ArticleError(f"{name} has {len(content):,} characters; the limit is {MAX_CHARACTERS:,}")
     lines = _lines(content)
     headline = " ".join(_lines(title or ""))
-    paragraphs = drop_furniture([part for line in lines for part in _restore_breaks(line)])
+    paragraphs = drop_furniture([part for line in lines for part in _restore_breaks(HIGHLIGHTS.sub("", line))])
     if not headline and len(paragraphs) > 1 and _looks_like_headline(paragraphs[0]):
         headline = paragraphs.pop(0)
     headline = drop_site_name(headline)
@@ -92,11 +98,23 @@ def _lines(text: str) -> list[str]:
 
 
 def _restore_breaks(line: str) -> list[str]:
-    def mend(joint: re.Match[str]) -> str:
-        opens_quotation = joint[1] == '"' and line.count('"', 0, joint.start()) % 2 == 0
-        return '\n"' if opens_quotation else f"{joint[1]}\n"
+    opening = _opening_quotes(line)
 
-    return LOST_BREAK.sub(mend, line).split("\n")
+    def mend(joint: re.Match[str]) -> str:
+        return '\n"' if joint[1] and joint.start() in opening else f"{joint[1]}\n"
+
+    return GLUED_HEADING.sub(r"\g<0>\n", GLUED_LINK.sub("\n", LOST_BREAK.sub(mend, line))).split("\n")
+
+
+def _opening_quotes(line: str) -> set[int]:
+    """Counting cannot tell them, since a speech of several paragraphs opens each and closes only the last."""
+    marks = [found.start() for found in re.finditer('"', line)]
+    closing = {found.start() for found in re.finditer(r'(?<=\S)"(?![\w(])', line)}
+    opening: set[int] = set()
+    for before, mark, after in zip([-1, *marks], marks, [*marks[1:], -1], strict=False):
+        if mark not in closing and (before not in opening or after in closing or line[mark - 1] == " "):
+            opening.add(mark)
+    return opening
 
 
 def _looks_like_headline(line: str) -> bool:

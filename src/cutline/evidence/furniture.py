@@ -24,12 +24,13 @@ FURNITURE = re.compile(
     re.VERBOSE,
 )
 END_OF_STORY = re.compile(r"Share or comment on this article|(?:Related|More) (?:stories|articles)$", re.IGNORECASE)
+HIGHLIGHTS = re.compile(rf"^Story highlights.{{0,600}}?(?=\({AGENCY}\))")
 DATELINE = re.compile(
-    rf"^(?:Story highlights.{{0,600}}?|[A-Z][\w .,'/-]{{0,45}}?)?\({AGENCY}\) ?[-–—]* ?"
+    rf"^(?:[A-Z][\w .,'/-]{{0,45}}?)?\({AGENCY}\) ?[-–—]* ?"
     r"|^[A-Z]{4,}[A-Z ]*(?:, [A-Z][\w.]+)? [-–—]{1,2} (?=[A-Z])"
 )
-GLUED_LINK = re.compile(r"^(?:Read More(?=[A-Z\"])|Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
-CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?: [^()]*\)")
+GLUED_LINK = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
+CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?(?::| by) [^()]*\)")
 SITE_NAME = re.compile(rf" (?:\| [^|]{{1,40}}|[-–—] (?:{AGENCY}|BBC \w+|The [A-Z]\w+(?: [A-Z]\w+){{0,2}}|\w+ Online))$")
 SENTENCE_END = re.compile(r"""[.!?…]["'”’)]*$""")
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from cutline.language.words import fold
@@ -14,6 +15,8 @@ NameType = Literal["PERSON", "GPE", "EVENT", "ORG", "LOC", "DATE", "OTHER"]
 
 TOKEN = re.compile(r"[^\W_]+")
 JOINT = re.compile(r"[ .,&'’/-]{1,3}")  # what may stand between two words of a name
+
+_folded = lru_cache(2**14)(fold)  # an article is searched many times over
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Mention:
 
 def name_key(text: str) -> tuple[str, ...]:
     """What two spellings of a name share, whatever their case, accents and punctuation."""
-    return tuple(fold(token) for token in TOKEN.findall(text))
+    return tuple(_folded(token) for token in TOKEN.findall(text))
 
 
 def is_part(part: tuple[str, ...], whole: tuple[str, ...]) -> bool:
@@ -58,12 +61,12 @@ class NameFinder:
     def find(self, text: str) -> list[Mention]:
         """The longest name at each place. One word in lower case is a common word: "turkey" is not "Turkey"."""
         tokens = list(TOKEN.finditer(text))
-        words = tuple(fold(token[0]) for token in tokens)
+        words = tuple(_folded(token[0]) for token in tokens)
         mentions: list[Mention] = []
         for at, token in enumerate(tokens):
-            if mentions and token.start() < mentions[-1].end:
+            if words[at] not in self._by_first_word or (mentions and token.start() < mentions[-1].end):
                 continue
-            for key, spelling, name in self._by_first_word.get(words[at], ()):
+            for key, spelling, name in self._by_first_word[words[at]]:
                 run = tokens[at : at + len(key)]
                 gaps = (text[before.end() : after.start()] for before, after in itertools.pairwise(run))
                 is_common = len(key) == 1 and token[0].islower() and not spelling.islower()

@@ -44,6 +44,7 @@ DEFAULT: Weights = {
     "description": 2,
     "answers": 0.25,
     "person_in_passing": -1.5,
+    "long_form": 2,  # a caption of three times the length has about three times the odds of having a name
     # Fitted as in benchmarks/news_fit.py, with the types then raised so that more lead sentences pass.
     "headline": 0.5,
     "summary": 1.25,
@@ -67,6 +68,8 @@ DEFAULT: Weights = {
     "type_other": -0.5,
 }
 
+DIRECT_EVIDENCE = frozenset({"editor_caption", "user_context", "text_in_picture"})
+
 AGE = re.compile(r", (?:now |aged )?\d\d?\b")
 SPEAKS = re.compile(r"\b(?:says|said|told|added)\b")
 NEAR_TOP, FAR_DOWN = 100, 12_800  # characters
@@ -87,9 +90,13 @@ def score_entities(features: Mapping[Name, Features], weights: Weights) -> dict[
     return entities
 
 
-def measure_features(names: NameFinder, article: Article, digest: Digest, picture: Picture) -> dict[Name, Features]:
+def measure_features(
+    names: NameFinder, article: Article, digest: Digest, picture: Picture, *, long_form: bool = False
+) -> dict[Name, Features]:
     """phi_f(e) for the paper's features and for ours. The weights decide which of them count."""
-    features: dict[Name, Features] = {name: {f"type_{name.type.lower()}": 1} for name in names.names}
+    features: dict[Name, Features] = {
+        name: {f"type_{name.type.lower()}": 1, "long_form": long_form} for name in names.names
+    }
     for name, feature, value in (
         *_in_context(names, article, digest, picture),
         *_in_article(names, article, picture.portrait),

@@ -48,6 +48,11 @@ def test_a_name_that_the_model_guesses_is_not_put_to_the_face(caption, guess):
     assert text_of(caption(f"{guess} smiles in a boat.")) == f"A person smiles in a boat. {CONTEXT}"
 
 
+@pytest.mark.parametrize("title", ["State", "province"])
+def test_a_title_goes_with_the_name_that_the_model_guessed(caption, title):
+    assert text_of(caption(f"A map of the {title} of Eastmere.")) == f"A map. {CONTEXT}"
+
+
 def test_text_in_the_picture_selects_a_name_and_keeps_its_box(caption):
     record = caption('A boat with a sign that reads "Tidewater Bank".', [line("Tidewater Bank")])
 

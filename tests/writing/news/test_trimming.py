@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.writing.news.grammar import is_clause, leans_back
-from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet
+from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet, without_listener
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,21 @@ def test_only_a_subject_loses_its_epithet():
 
 
 @pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Voss told the Post that it was over.", "Voss said that it was over."),
+        ('"It is over," Voss tells the Post.', '"It is over," Voss says.'),
+        ("Voss told the Post to print it.", "Voss told the Post to print it."),
+        ("Voss sued the Post.", "Voss sued the Post."),
+    ],
+)
+def test_the_outlet_that_was_told_can_go(sentence, expected):
+    start = sentence.index("Post")
+
+    assert without_listener(sentence, (start, start + 4)) == expected
+
+
+@pytest.mark.parametrize(
     ("raw", "tidied"),
     [
         ("However, the bridge opened on Monday morning.", "The bridge opened."),
@@ -58,6 +73,11 @@ def test_only_a_subject_loses_its_epithet():
         ("Ida Voss (pictured left) opened the bridge", "Ida Voss opened the bridge."),
         ("THE bridge has opened.", "The bridge has opened."),
         ("US farmers have protested.", "US farmers have protested."),
+        ("The bridge has shut, QuayPost.com can reveal.", "The bridge has shut."),
+        ("The Quay Post can exclusively reveal that the bridge has shut.", "The bridge has shut."),
+        ("The bridge has shut, reports the Harwick Echo.", "The bridge has shut."),
+        ("A scan can reveal that a bridge is weak.", "A scan can reveal that a bridge is weak."),
+        ("Scans can reveal that a bridge is weak.", "Scans can reveal that a bridge is weak."),
     ],
 )
 def test_a_sentence_is_freed_from_its_page(raw, tidied):
@@ -73,6 +93,7 @@ def test_a_sentence_is_freed_from_its_page(raw, tidied):
         ("The move angered farmers.", True),
         ("Twice daily they will milk the goats.", True),
         ("With the loss of those orchards, bees have declined.", True),
+        ("Norway has won nine of them.", True),
         ("Judges gave her the prize.", True),
         ("A farmer has lost her cows.", False),
         ("Bees leave their hives at dawn.", False),

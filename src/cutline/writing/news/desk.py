@@ -26,6 +26,7 @@ from cutline.retrieval.search import Archive, Retrieval, describe
 from cutline.retrieval.store import Store
 from cutline.runtime.checkpoint import Floats
 from cutline.selection.entities import DEFAULT, PAPER, measure_features, score_entities
+from cutline.writing.news.casting import recast
 from cutline.writing.news.compose import Composer
 from cutline.writing.news.gate import Gate
 from cutline.writing.news.generated import Check, caption_request
@@ -96,8 +97,7 @@ class NewsDesk:
         if warning == UNRELATED:
             story = self.gather(Article(""), picture, vector, options, None)
 
-        features = measure_features(story.names, story.article, story.digest, story.picture)
-        gate = Gate(score_entities(features, PAPER if options.preset == "paper" else DEFAULT), options.omit)
+        gate = self.select(story, options)
         captions = self.write(story, gate, record.captions, options, writer if story.article.text else None)
         if writer and needs_translating(options, capable=True):
             captions = [translate(writer, caption, options, has_article=True) for caption in captions]
@@ -124,6 +124,14 @@ class NewsDesk:
             picture = replace(picture, portrait=self._likeness.portrait(vector), likeness=likeness)
         return Story(article, digest, picture, names)
 
+    def select(self, story: Story, options: Options) -> Gate:
+        length = _length(options.style, options.words)
+        features = measure_features(story.names, story.article, story.digest, story.picture, long_form=length.is_long)
+        if options.preset == "paper":
+            return Gate(score_entities(features, PAPER), options.omit)
+        entities = score_entities(features, DEFAULT)
+        return Gate(recast(entities, story.article, length, options.omit) if length.is_long else entities, options.omit)
+
     def write(
         self, story: Story, gate: Gate, scenes: tuple[Caption, ...], options: Options, writer: View | None
     ) -> list[Caption]:
@@ -135,7 +143,7 @@ class NewsDesk:
                 captions += [composer.finished(scene_alone(scene, gate), scene, warn=False) for scene in styled]
                 continue
             words, count = (options.words, options.n) if style == options.style else (None, 1)
-            length = Length(words or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
+            length = _length(style, words)
             first = None
             if writer:
                 request = caption_request(story.digest, story.picture, gate, length, options.prompt)
@@ -167,6 +175,10 @@ class NewsDesk:
                 store = Store(Path(folder), self._siglip.name)
                 self._archives[folder] = Archive(store, self._siglip, lambda photo: describe(self._engine(), photo))
             return self._archives[folder]
+
+
+def _length(style: str, words: int | None) -> Length:
+    return Length(words or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
 
 
 def _modified(source: str) -> int | None:

@@ -48,7 +48,8 @@ ANAPHOR = re.compile(
     r"|(?:\S+ ){0,10}?(?:these|those)\b(?! (?:who|with|in|from|that|of|\w+ing)\b)"
     r"|The (?:\d+-year-old|move|findings?|news|incident|comments?|results?|figures?|issue|following)\b"
 )
-SPEAKER = frozenset("i i'm i've i'd i'll me my we we're we've we'll our you you're you've you'll your let's".split())
+POINTS_BACK = re.compile(r"\b(?:in|of|for) that \w+\.$|^(?:[^ ,]+ ){1,6}of them\b")
+SPEAKER = frozenset("we we're we've we'll our you you're you've you'll your let's".split())
 SINGULAR = frozenset({"he", "she", "him", "his", "her", "he's", "she's", "he'd", "she'd"})
 NEUTER = frozenset({"it", "its", "it's", "they", "their", "them", "they're", "they've"})
 QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
@@ -95,6 +96,16 @@ def is_clause(text: str, *, participles: bool = True) -> bool:
     return any(count > sum(word in SUBORDINATORS for word in words[:at]) for count, at in enumerate(found, 1))
 
 
+def is_sentence(text: str, *, participles: bool = True) -> bool:
+    """A laxer test, for a writer's own uncut words: these are seldom a fragment if they have a verb of their own."""
+    words = [word.lower() for word in words_of(text)]
+    if not words or not is_balanced(text) or (words[0] in SUBORDINATORS and ", " not in text):
+        return False
+    return any(
+        at and SUBORDINATORS.isdisjoint(words[max(at - 2, 0) : at]) for at in verbs(text, participles=participles)
+    )
+
+
 def closes_its_clauses(text: str) -> bool:
     """Whether the last "that" or "which" has its verb."""
     opened = [at for at, word in enumerate(words_of(text)) if word in SUBORDINATORS]
@@ -110,15 +121,20 @@ def is_balanced(text: str) -> bool:
     return pairs and not closes_first and len(re.findall(r'["“”]', text)) % 2 == 0 and opened <= closed
 
 
+def is_first_person(text: str) -> bool:
+    """Whether it has an "I" outside a quotation. In a caption that is nobody."""
+    return bool(re.search(r"\b(?:I(?=['’][a-z]| [a-z])|[Mm]y|me|myself)\b", QUOTATION.sub("", text)))
+
+
 def is_personal(text: str) -> bool:
-    """Whether the writer speaks as "I" or "we", or to "you", outside a quotation."""
+    """Whether the writer speaks as "we", or to "you", outside a quotation."""
     return any(word.lower() in SPEAKER or word == "us" for word in words_of(QUOTATION.sub("", text)))
 
 
 def leans_back(text: str, first_person_at: int | None = None) -> bool:
     """Whether it needs the sentence before: it has a "he", an "it" or a "the move" that refers to nothing in it."""
     subject = {word.lower() for word in words_of(text)[: min(verbs(text), default=0)]}
-    if ANAPHOR.match(text) or subject & {"he", "she", "it", "they"} or re.search(r"\b(?:in|of|for) that \w+\.$", text):
+    if ANAPHOR.match(text) or subject & {"he", "she", "it", "they"} or POINTS_BACK.search(text):
         return True
     opening = text.partition(", ")[0] if words_of(text)[0].lower() in NO_SUBJECT else ""
     for word in WORD.finditer(text):

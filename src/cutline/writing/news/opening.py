@@ -17,6 +17,8 @@ from cutline.writing.news.passages import Passage, forms_of
 from cutline.writing.news.trimming import finish
 
 ROOM_FOR_CONTEXT = 15  # words
+# Words that say nothing once the name after them has gone: "a map of the State of Ohio".
+TITLE_OF = re.compile(r"(?<=[a-z] )(?:(?:[A-Z]\w+ )+|(?:state|province|county|region) )of (?:the )?$")
 POSITION_MARK = re.compile(r"\b(?:\d?[LRC]|left|right|cent(?:re|er))(?=[),])")
 
 
@@ -49,7 +51,13 @@ def _checked(scene: Caption, gate: Gate) -> str:
         is_common = mention.start == 0 and mention.name.type != "PERSON" and " " not in scene.text[: mention.end]
         if not is_common and not any(start < mention.end and mention.start < end for start, end in vouched):
             guesses.append(mention.span)
-    return remove(scene.text, [*guesses, *(mention.span for mention in gate.rejected(scene.text))])
+    spans = [*guesses, *(mention.span for mention in gate.rejected(scene.text))]
+    return remove(scene.text, [(_start_of_title(scene.text, start), end) for start, end in spans])
+
+
+def _start_of_title(text: str, name_at: int) -> int:
+    title = TITLE_OF.search(text, 0, name_at)
+    return title.start() if title else name_at
 
 
 def _editors_sentences(caption: str, gate: Gate, length: Length) -> list[str]:

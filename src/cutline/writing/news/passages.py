@@ -11,8 +11,17 @@ from cutline.language.sentences import sentence_spans
 from cutline.language.words import content_words, count_words
 from cutline.record import Span
 from cutline.writing.news.gate import Gate
-from cutline.writing.news.grammar import is_balanced, is_clause, is_personal, leans_back, presumes_story
-from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet
+from cutline.writing.news.grammar import (
+    QUOTATION,
+    is_balanced,
+    is_clause,
+    is_first_person,
+    is_personal,
+    is_sentence,
+    leans_back,
+    presumes_story,
+)
+from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet, without_listener
 
 MAX_SENTENCES = 120
 MIN_WORDS = 5
@@ -92,6 +101,9 @@ def article_sentences(article: Article, gate: Gate) -> list[Sentence]:
 
 
 def forms_of(sentence: str, gate: Gate) -> Sentence:
+    for mention in reversed(gate.mentions(sentence)):
+        if mention.name.type in ("ORG", "OTHER") and mention.name not in gate.selected:
+            sentence = without_listener(sentence, mention.span)
     forms = shorter_forms(sentence)
     for form in forms[:]:
         first = next((it for it in gate.mentions(form) if it.name.type == "PERSON"), None)
@@ -130,7 +142,7 @@ def _spans(article: Article) -> Iterator[tuple[Span, bool]]:
     """Each sentence, and whether it begins inside a quotation."""
     for line in re.finditer(r".+", article.text):
         for start, end in sentence_spans(line[0]):
-            yield (line.start() + start, line.start() + end), len(re.findall(r'["“”]', line[0][:start])) % 2 == 1
+            yield (line.start() + start, line.start() + end), not is_balanced(line[0][:start])
 
 
 def _stems(text: str) -> set[str]:
@@ -141,19 +153,19 @@ def _is_statement(raw: str, is_headline: bool) -> bool:
     if count_words(raw) < MIN_WORDS or raw[0].islower() or raw.rstrip("\"'”’").endswith(("?", ":", ",")):
         return False
     if is_headline or not raw.rstrip("\"'”’)").endswith((".", "!")):  # a headline, standfirst or label
-        return (
-            ": " not in raw
-            and "? " not in raw
-            and is_clause(raw, participles=count_words(raw) > 16 and not is_headline)
-        )
-    return is_clause(raw)
+        is_standfirst = count_words(raw) > 16 and not is_headline
+        has_verb = is_clause(raw, participles=is_standfirst) or (is_standfirst and is_sentence(raw, participles=False))
+        return has_verb and ": " not in raw and "? " not in raw
+    return is_clause(raw) or is_sentence(raw)
 
 
 def _placed(form: Passage, cost: float, span: Span, before: Span | None, gate: Gate) -> Passage | None:
     """The form with what it costs and needs at its place in the article, or None if no caption can use it."""
     text = form.text
     is_speech = text[0] in "\"“'‘" or re.search(r""": ["“'‘]""", text)
-    if OF_THE_PAGE.search(text) or not is_balanced(text) or (is_speech and not form.names):
+    if OF_THE_PAGE.search(text) or not is_balanced(text) or is_first_person(text):
+        return None
+    if is_speech and not gate.mentions(QUOTATION.sub("", text)):  # nobody is said to have said it
         return None
     person_at = next((it.start for it in gate.mentions(text) if it.name.type == "PERSON"), None)
     leans = leans_back(text, person_at)

@@ -40,6 +40,14 @@ REPORTING = (
     r"(?:said|says?|told|warn(?:s|ed)?|claim(?:s|ed)?|suggest(?:s|ed)?|found|finds?|reveal(?:s|ed)?|report(?:s|ed)?"
     r"|show(?:s|n|ed)?|heard|alleged?|believes?|fears?|confirm(?:s|ed)|announced|argue[sd]?|predict(?:s|ed)?)"
 )
+AFTER_LISTENER = re.compile(r"(?:\.com)?(?=[.:]$|[.,:] [\"“'‘]| (?:that|he|she|they|it|the|in an?) )")
+# The paper's word for itself, or for the paper that it took the story from.
+OUTLET = (
+    r"(?:[Tt]he )?(?:[A-Z][a-z]* ?){0,3}"
+    r"(?:Live|Online|News|Times|Post|Mail|Mirror|Sun|Star|Echo|Record|Express|Guardian|Observer|Telegraph)(?:\.com)?"
+)
+SCOOP = rf"{OUTLET} (?:can (?:now |exclusively )?(?:reveal|disclose)|has learn(?:ed|t))"
+CREDIT = re.compile(rf"^{SCOOP} that |(?:,| [-–—]) (?:{SCOOP}|reports {OUTLET}|{OUTLET} reports)(?=\.?$)")
 ATTRIBUTION = re.compile(
     rf", (?:according to .*|(?!(?:and|but|which|who|as|with|after)\b)(?:[^ ,]+ ){{1,12}}{REPORTING})$"
 )
@@ -72,7 +80,7 @@ def tidy(sentence: str) -> str:
     opening = SMALL_CAPITALS.match(sentence)
     if opening and is_plain_word(opening[1]) and opening[1] not in ACRONYMS:
         sentence = opening[0].capitalize() + sentence[opening.end() :]
-    sentence = PICTURE_MARK.sub("", CONNECTIVE.sub("", sentence.replace(" -- ", " – ")))
+    sentence = PICTURE_MARK.sub("", CREDIT.sub("", CONNECTIVE.sub("", sentence.replace(" -- ", " – "))))
     return finish(RELATIVE_DAY.sub(_without_day, sentence))
 
 
@@ -105,6 +113,15 @@ def without_epithet(sentence: str, name: Span) -> str | None:
     plain = re.fullmatch(r"[\w '’-]+ [a-z-]+(?<!ing)(?<!ed)(?<![^s]s) ", epithet)
     is_subject = starts_with_verb(re.sub(r"^, \d+,", "", rest))  # unlike in "Farmers blame Ida Voss for..."
     return sentence[name[0] :] if plain and is_noun_phrase and is_subject and len(words) <= 6 else None
+
+
+def without_listener(sentence: str, outlet: Span) -> str:
+    """From "Ida Voss told the Harwick Post that...", "Ida Voss said that..."."""
+    telling = re.search(r"\b(told|tells) (?:the )?$", sentence[: outlet[0]])
+    rest = AFTER_LISTENER.match(sentence, outlet[1])
+    if not telling or not rest:
+        return sentence
+    return sentence[: telling.start()] + {"told": "said", "tells": "says"}[telling[1]] + sentence[rest.end() :]
 
 
 def _without_day(phrase: re.Match[str]) -> str:
