@@ -1,0 +1,1 @@
+"""A data set as training needs it: split, checked, and with its photos and OCR found."""

@@ -1,0 +1,26 @@
+"""One image of a data set."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from cutline.photos.find import is_photo
+from cutline.record import Box
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    image: str
+    """Its name in the data set."""
+    captions: tuple[str, ...] = ()
+    id: str | None = None
+    split: str | None = None
+    """train, val or test."""
+    photo: Path | None = None
+    words: tuple[str, ...] | None = None
+    """The OCR tokens, if the data set brings its own."""
+    word_boxes: tuple[Box, ...] | None = None
+
+    @property
+    def stem(self) -> str:
+        name = PurePosixPath(self.image.replace("\\", "/"))
+        return name.stem if is_photo(name.name) else name.name

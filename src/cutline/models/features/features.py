@@ -1,0 +1,35 @@
+"""The features of one image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.runtime.checkpoint import Floats
+
+BOX = 4
+
+
+@dataclass(frozen=True)
+class Features:
+    """Each row is an appearance vector and then a box: left, top, right and bottom, as fractions of the photo."""
+
+    regions: Floats
+    """(regions, width + 4)"""
+    tokens: Floats
+    """(words, width + 4)"""
+    words: tuple[str, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return int(self.regions.shape[1]) - BOX
+
+    @staticmethod
+    def without_text(regions: Floats) -> "Features":
+        return Features(regions, regions[:0])
+
+
+def rows(vectors: Floats, boxes: object) -> Floats:
+    """Each vector is scaled to a mean square of 1, so that one model suits the features of every extractor."""
+    scale = np.sqrt(np.square(vectors, dtype=np.float64).sum(axis=1, keepdims=True) / max(vectors.shape[1], 1))
+    corners = np.asarray(boxes, np.float32).reshape(len(vectors), BOX).clip(0, 1)
+    return np.concatenate([vectors / np.maximum(scale, 1e-6), corners], axis=1, dtype=np.float32)

@@ -1,0 +1,58 @@
+"""Features from the photos themselves."""
+
+import io
+from collections.abc import Mapping
+
+from PIL import Image, ImageEnhance, ImageFilter
+
+from cutline.errors import PhotoError
+from cutline.models.data.example import Example
+from cutline.models.features.extractor import Extractor, words_of
+from cutline.models.features.source import Extracted, Source
+from cutline.models.settings import Stress
+from cutline.photos.decode import decode
+from cutline.photos.fingerprint import stamp
+
+
+class Photos(Source):
+    kind = "siglip"
+    lacking = "no photo (--images names the folder)"
+
+    def __init__(self, encoder: str, stress: Stress, *, with_text: bool) -> None:
+        super().__init__(with_text=with_text)
+        self._encoder, self._stress = encoder, stress
+
+    def identity(self, example: Example) -> object | None:
+        if example.photo is None:
+            return None
+        damage = self._stress.model_dump(include={"blur", "contrast", "jpeg_quality"}, exclude_defaults=True)
+        file = str(example.photo.resolve()), stamp(example.photo)
+        return self._encoder, *file, self.given_text(example), *damage.items()
+
+    def extract(self, wanted: Mapping[str, Example]) -> Extracted:
+        extractor = Extractor(self._encoder)
+        for key, example in wanted.items():
+            assert example.photo is not None
+            try:
+                photo = damaged(decode(example.photo), self._stress)
+            except PhotoError:
+                yield key, "a photo that cannot be read"
+                continue
+            if not self.with_text:
+                yield key, extractor.features(photo)
+            elif example.words is not None and example.word_boxes is not None:
+                yield key, extractor.features(photo, example.words, example.word_boxes)
+            else:
+                yield key, extractor.features(photo, *words_of(extractor.read(photo)))
+
+
+def damaged(photo: Image.Image, stress: Stress) -> Image.Image:
+    if stress.blur:
+        photo = photo.filter(ImageFilter.GaussianBlur(stress.blur * max(photo.size)))
+    if stress.contrast != 1:
+        photo = ImageEnhance.Contrast(photo).enhance(stress.contrast)
+    if stress.jpeg_quality < 100:
+        compressed = io.BytesIO()
+        photo.save(compressed, "JPEG", quality=stress.jpeg_quality)
+        photo = decode(compressed.getvalue())
+    return photo

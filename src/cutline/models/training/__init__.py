@@ -1,0 +1,1 @@
+"""The training that DIRM and MACap share."""
