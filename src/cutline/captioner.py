@@ -13,19 +13,22 @@ from cutline.encoders.reading import Reader, ReadLine
 from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.filters import Scatter
 from cutline.engines.protocol import Engine, SteerableView, View
-from cutline.errors import CutlineError, PhotoError
+from cutline.errors import CutlineError, PhotoError, require_extra
 from cutline.evidence.flat import is_blank, is_wordmark
 from cutline.evidence.text import tidy_lines
+from cutline.models.marker import is_run
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Concept, Record, TextLine
 from cutline.selection.concepts import ConceptGate
 from cutline.writing.captions import Writer
 from cutline.writing.omit import omitted_spans
+from cutline.writing.trained import finish_all, refuse_instructions
 from cutline.writing.translate import needs_translating, translate
 
 if TYPE_CHECKING:
     from cutline.evidence.concepts import ConceptFinder
+    from cutline.models.photo import TrainedModel
     from cutline.writing.news.desk import NewsDesk
 
 Loaded = TypeVar("Loaded")
@@ -36,7 +39,7 @@ BLANK = "the picture is one flat colour, so anything that the caption sees in it
 class Captioner:
     """Captions photos. It loads its models when it first needs them and keeps them, and threads may share it.
 
-    `model` is a name on the model hub or a folder, or with `server` the name that the server knows.
+    `model` is a name on the model hub, a model's folder or a training run. With `server`, the server looks it up.
     """
 
     def __init__(
@@ -58,11 +61,12 @@ class Captioner:
         self._reader = _Lazy(lambda: reader or _load_ocr())
         self._concepts = _Lazy(_load_concepts)
         self._desk = _Lazy(lambda: _load_desk(self._engine.get))
+        self._trained = _Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
 
     @property
     def concurrency(self) -> int:
         """How many photos are worth captioning at once, on threads. Asking loads the engine."""
-        return getattr(self._engine.get(), "concurrency", 1)
+        return getattr((self._trained or self._engine).get(), "concurrency", 1)
 
     def caption(self, photo: str | os.PathLike[str] | bytes, **options: Any) -> Record:
         """Caption a file, given by its path or its bytes. The keywords are the fields of `Options`."""
@@ -71,9 +75,13 @@ class Captioner:
     def run(self, photo: str | os.PathLike[str] | bytes, options: Options) -> Record:
         """A photo that cannot be captioned gives a record with an `error`; a wrong set-up raises CutlineError."""
         name = "" if isinstance(photo, bytes) else os.fspath(photo)
+        if self._trained:
+            refuse_instructions(options)
         desk = self._desk.get() if options.is_news else None
         try:
             picture = decode(photo if isinstance(photo, bytes) else Path(photo))
+            if self._trained:
+                return self._describe_as_trained(self._trained.get(), name, picture, options)
             record = self._describe(name, picture, desk.prepare(options) if desk else options)
             return desk.rewrite(record, picture, Path(name) if name else None, options) if desk else record
         except PhotoError as error:
@@ -104,8 +112,20 @@ class Captioner:
             captions = [replace(caption, warnings=(*caption.warnings, BLANK)) for caption in captions]
         if gate:
             concepts = gate.credited([caption.text for caption in captions])
-        text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
-        return Record(image=name, captions=tuple(captions), text=text, concepts=concepts)
+        return Record(image=name, captions=tuple(captions), text=_as_read(lines), concepts=concepts)
+
+    def _describe_as_trained(self, model: "TrainedModel", name: str, picture: Image, options: Options) -> Record:
+        lines = tidy_lines(self._reader.get().read(picture)) if model.reads_text else ()
+        written = model.write(picture, lines, options.n)
+        own = tuple(concept for concept in written.concepts if not omitted_spans(concept.name, options.omit))
+        concepts = self._keywords(picture, options) or own
+        return Record(
+            image=name, captions=finish_all(written.captions, options), text=_as_read(lines), concepts=concepts
+        )
+
+
+def _as_read(lines: Sequence[ReadLine]) -> tuple[TextLine, ...]:
+    return tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in lines)
 
 
 def _concept_gate(view: View, concepts: Sequence[Concept]) -> ConceptGate:
@@ -137,6 +157,15 @@ def _load_concepts() -> "ConceptFinder":
     from cutline.evidence.concepts import ConceptFinder
 
     return ConceptFinder()
+
+
+def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel":
+    if engine is not None:
+        raise CutlineError("--engine chooses what runs a pretrained model, and --model names a training run")
+    require_extra("train", "a trained model", "torch")
+    from cutline.models.photo import TrainedModel
+
+    return TrainedModel(Path(folder), device)
 
 
 def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":

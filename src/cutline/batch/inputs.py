@@ -9,11 +9,12 @@ from itertools import groupby
 from pathlib import Path
 
 from cutline.errors import CutlineError
+from cutline.models.marker import WEIGHTS, is_run
 from cutline.options import Options
 from cutline.outputs.results import located
 from cutline.outputs.spreadsheet import IMAGE_HEADINGS
 from cutline.photos.find import find_photos
-from cutline.photos.fingerprint import digest
+from cutline.photos.fingerprint import digest, stamp
 from cutline.tables import read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv")
@@ -53,6 +54,8 @@ def settings_fingerprint(model: Mapping[str, object], options: Options) -> str:
     if options.article:
         chosen["article"] = _content(options.article)
     given = {name: value for name, value in model.items() if value is not None}
+    if is_run(run := str(model.get("model"))):  # training on, or again, gives other words under the same name
+        given["weights"] = stamp(Path(run) / WEIGHTS)
     return digest(json.dumps([given, chosen], sort_keys=True, default=str))
 
 

@@ -11,9 +11,11 @@ from cutline import __version__
 from cutline.cli import index
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
+from cutline.cli.evaluate import evaluate
 from cutline.cli.review import review
 from cutline.cli.score import score
 from cutline.cli.serve import serve
+from cutline.cli.train import train
 from cutline.cli.undo import undo
 from cutline.errors import CutlineError, describe
 
@@ -49,6 +51,8 @@ app.command()(undo)
 app.command()(review)
 app.command()(serve)
 app.command()(score)
+app.command()(train)
+app.command()(evaluate)
 app.add_typer(index.app, name="index")
 
 

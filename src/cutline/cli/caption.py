@@ -32,7 +32,7 @@ def caption(
     article: Annotated[str | None, typer.Option(metavar="FILE|URL", help="The photo's news story.")] = None,
     index: Annotated[str | None, typer.Option(metavar="DIR", help="Find the photo's story in this index.")] = None,
     preset: Annotated[Preset, typer.Option(help="paper: news captions without our additions to VG-Cap.")] = "default",
-    model: Annotated[str | None, typer.Option(metavar="NAME|FOLDER", help="The model that writes.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME|FOLDER|RUN", help="The model that writes.")] = None,
     server: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible chat server.")] = None,
     engine: Annotated[Literal["onnx", "transformers"] | None, typer.Option(help="What runs a local model.")] = None,
     device: Annotated[str | None, typer.Option(metavar="NAME", help="For transformers: cpu, cuda or mps.")] = None,

@@ -3,10 +3,13 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from cutline.metrics import Scores
 
 
 def score(
@@ -74,6 +77,11 @@ def score(
         print(json.dumps(scores.to_dict() | lists, allow_nan=False))
     else:
         show_scores(scores, lowest, by or scores.main_score(), per_image=per_image)
+    show_notes(scores)
+
+
+def show_notes(scores: "Scores") -> None:
+    """Ends with status 1 if a score that was asked for is missing."""
     for warning in scores.warnings:
         print(f"cutline: warning: {warning}", file=sys.stderr)
     for name, cause in scores.unavailable.items():

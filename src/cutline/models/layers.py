@@ -1,6 +1,9 @@
 """The transformer that both models are made of (Vaswani et al., 2017), with a key-value cache."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -34,7 +37,13 @@ class Transformer(nn.Module):
         self.norm = nn.LayerNorm(sizes.width)
 
     def forward(
-        self, x: Tensor, present: Tensor, *, causal: bool = False, past: Cache | None = None, memory: Cache | None = None
+        self,
+        x: Tensor,
+        present: Tensor,
+        *,
+        causal: bool = False,
+        past: Cache | None = None,
+        memory: Cache | None = None,
     ) -> tuple[Tensor, Cache]:
         """(rows, length, width) to the same, with zeros for padding. Each row needs a token, here or in `past`.
 
@@ -53,9 +62,29 @@ class Transformer(nn.Module):
             kept.append(keys_and_values)
         return grid.spread(self.norm(x)), Cache(kept, so_far)
 
+    def prefix(self, x: Tensor, present: Tensor) -> Cache:
+        """The cache of `forward` alone, for which the last layer has only to project its input."""
+        grid, kept = _Grid(present), []
+        x = grid.pack(x)
+        *earlier, last = cast(Sequence[_Layer], self.layers)
+        for layer in earlier:
+            x, keys_and_values = layer(x, grid, present[:, None, None, :], None, None)
+            kept.append(keys_and_values)
+        return Cache([*kept, last.keys_and_values(last.attention_norm(x), grid)], present)
+
     def remember(self, states: Tensor, present: Tensor) -> Cache:
         """Project an encoder's states, (rows, length, width), once for all the steps that will read them."""
-        return Cache([layer.remember(states) for layer in self.layers if isinstance(layer, _Layer)], present)
+        return Cache([layer.remember(states) for layer in cast(Sequence[_Layer], self.layers)], present)
+
+
+class WordEmbedding(nn.Embedding):
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__(words, width)
+        # Small weights, scaled up in use, let Adam move the rare words' vectors in a short run.
+        nn.init.normal_(self.weight, std=width**-0.5)
+
+    def forward(self, words: Tensor) -> Tensor:
+        return super().forward(words) * math.sqrt(self.embedding_dim)
 
 
 def sinusoids(start: int, length: int, like: Tensor) -> Tensor:
@@ -117,6 +146,9 @@ class _Layer(nn.Module):
         )
         self.dropout = nn.Dropout(sizes.dropout)
 
+    def keys_and_values(self, normed: Tensor, grid: _Grid) -> KeysAndValues:
+        return self.attention.split(grid.spread(self.attention.key_value(normed)))
+
     def remember(self, states: Tensor) -> KeysAndValues:
         return self.reading.split(self.reading.key_value(states))
 
@@ -129,7 +161,7 @@ class _Layer(nn.Module):
         memory: tuple[KeysAndValues, Tensor] | None,
     ) -> tuple[Tensor, KeysAndValues]:
         normed = self.attention_norm(x)
-        keys, values = self.attention.split(grid.spread(self.attention.key_value(normed)))
+        keys, values = self.keys_and_values(normed, grid)
         if past is not None:
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
         x = x + self.dropout(self.attention(normed, grid, (keys, values), visible))

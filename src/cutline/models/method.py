@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
-from typing import ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +19,7 @@ from cutline.record import Box, Caption, Concept, Evidence, Source
 
 CUT = "cut short at the length that the model was trained for"
 
+Item = TypeVar("Item")
 Words = Mapping[str, Sequence[str]]
 """The lists of words that a model is built on, as vocabulary.json holds them."""
 
@@ -81,6 +82,14 @@ class Method(nn.Module, ABC, Generic[AnySettings]):
         """Take from the training set whatever learning needs besides the batches."""
         return self
 
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """Weight decay is for matrices, and spares biases and norms."""
+        decay = self.settings.training.weight_decay
+        return [
+            {"params": [weights for weights in self.parameters() if weights.dim() > 1], "weight_decay": decay},
+            {"params": [weights for weights in self.parameters() if weights.dim() <= 1], "weight_decay": 0},
+        ]
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
@@ -92,7 +101,7 @@ def vocabulary_for(captions: Iterable[Iterable[str]], data: Data) -> Vocabulary:
     return Vocabulary.count(captions, data.min_count)
 
 
-def some_of(captions: Sequence[str], limit: int) -> list[str]:
+def some_of(captions: Sequence[Item], limit: int) -> list[Item]:
     return list(captions) if len(captions) <= limit else [captions[at] for at in torch.randperm(len(captions))[:limit]]
 
 

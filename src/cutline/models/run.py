@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import torch
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from torch import Tensor
@@ -19,6 +20,7 @@ from cutline.models.macap.method import Macap
 from cutline.models.marker import DESCRIPTION, WEIGHTS, is_run
 from cutline.models.method import Method, Words
 from cutline.models.settings import Changes, changed
+from cutline.models.tensors import limit_threads
 
 FORMAT = 1
 METHODS: Mapping[str, type[Method[Any]]] = {"dirm": Dirm, "macap": Macap}
@@ -88,17 +90,24 @@ class Run:
         except (KeyError, TypeError) as error:
             raise CutlineError(f"{self.folder / 'vocabulary.json'} is damaged: {describe(error)}") from error
 
-    def load(self, changes: Changes | None = None, stage: str | None = None) -> Method[Any]:
+    def load(self, changes: Changes | None = None, stage: str | None = None, device: str | None = None) -> Method[Any]:
+        """On a GPU if there is one, unless `device` says otherwise."""
+        limit_threads()
         model = self.untrained(changes)
         if stage not in (None, *(names := [known.name for known in model.stages()])):
             raise CutlineError(f"the run has no stage {stage!r} (it has: {', '.join(names)})")
         if not self.weights(stage).exists():
-            raise CutlineError(f"{self.weights(stage)} is not there yet; the command that began the run goes on with it")
+            raise CutlineError(
+                f"{self.weights(stage)} is not there yet; the command that began the run goes on with it"
+            )
         try:
             model.load_state_dict(read_tensors(self.weights(stage))[0])
         except RuntimeError as error:
             raise CutlineError(f"{self.weights(stage)} does not fit the run's settings and vocabulary") from error
-        return model.eval()
+        try:
+            return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+        except (AssertionError, RuntimeError) as error:  # torch asserts where it was built without CUDA
+            raise CutlineError(f"cannot use the device {device}: {describe(error)}") from error
 
     def _json(self, name: str) -> dict[str, Any]:
         try:
@@ -117,6 +126,8 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
     try:
         with safetensors.safe_open(path, "pt") as stored:
             names = stored.keys()
-            return {name: stored.get_tensor(name).clone() for name in names}, (stored.metadata() or {}).get("cutline", "")
+            return {name: stored.get_tensor(name).clone() for name in names}, (stored.metadata() or {}).get(
+                "cutline", ""
+            )
     except (OSError, SafetensorError) as error:
         raise CutlineError(f"cannot read {path}: {describe(error)}") from error

@@ -30,6 +30,9 @@ class Hypothesis:
     cut: bool
     """It reached the word limit before the model ended it."""
 
+    def score(self, length_power: float) -> float:
+        return self.log_probability / float((len(self.words) + 1) ** length_power)
+
 
 @torch.no_grad()
 def beam_search(
@@ -59,7 +62,7 @@ def beam_search(
             writing.keep(rows)
 
     def rank(hypothesis: Hypothesis) -> float:
-        return -hypothesis.log_probability / float((len(hypothesis.words) + 1) ** length_power)
+        return -hypothesis.score(length_power)
 
     return [
         sorted((_hypothesis(row, total) for row, total in zip(*item, strict=True) if total > -torch.inf), key=rank)

@@ -85,6 +85,10 @@ class Stress(Section):
     contrast: Weight = 1.0
     jpeg_quality: Annotated[int, Field(ge=1, le=100)] = 100
 
+    def of_the_photo(self) -> dict[str, Any]:
+        """The damage that is asked for and has to be done before features are extracted."""
+        return self.model_dump(include={"blur", "contrast", "jpeg_quality"}, exclude_defaults=True)
+
 
 class Settings(Section):
     data: Data = Data()

@@ -1,4 +1,4 @@
-"""Batches of rows that differ in length."""
+"""Small things that both models ask of torch, such as batches of rows that differ in length."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,12 @@ from torch import Tensor
 
 from cutline.models.vocabulary import END, PAD, START
 from cutline.runtime.checkpoint import Floats
+from cutline.runtime.session import threads
+
+
+def limit_threads() -> None:
+    if count := threads():
+        torch.set_num_threads(count)
 
 
 def padded(arrays: Sequence[Floats], device: torch.device, length: int | None = None) -> tuple[Tensor, Tensor]:
@@ -37,3 +43,8 @@ def ended(words: Sequence[int], max_words: int) -> list[int]:
 def mean_where(values: Tensor, chosen: Tensor) -> Tensor:
     """0 if nothing is chosen."""
     return torch.where(chosen, values, 0).sum() / chosen.sum().clamp(min=1)
+
+
+def only(logits: Tensor, allowed: Tensor) -> Tensor:
+    """The others get no share of a softmax. Unlike -inf, this leaves a row with nothing allowed a finite gradient."""
+    return logits.masked_fill(~allowed, -10_000)

@@ -16,6 +16,8 @@ LABELS = {
     "div_2": "Div-2",
     "self_cider": "SelfCIDEr",
     "cover_ratio": "Cover Ratio",
+    "anchor_accuracy": "Anchor accuracy",
+    "graph_f1": "Graph F1",
     "map": "mAP",
     "recall_1": "R@1",
     "recall_10": "R@10",

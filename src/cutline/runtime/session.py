@@ -19,14 +19,14 @@ def open_session(model: Path | bytes, *, gpu: bool = False) -> InferenceSession:
     """With `gpu`, whatever a GPU provider can run goes to it, and the rest stays on the CPU."""
     options = SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = _threads()
+    options.intra_op_num_threads = threads()
     # Several sessions take turns, and an idle one's spinning threads would slow the one at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     source = model if isinstance(model, bytes) else str(model)
     return InferenceSession(source, options, providers=[*(gpu_providers() if gpu else ()), "CPUExecutionProvider"])
 
 
-def _threads() -> int:
+def threads() -> int:
     """0 leaves it to ONNX Runtime, which takes one for each physical core."""
     setting = os.environ.get("CUTLINE_THREADS") or "0"
     if not setting.isdecimal():

@@ -23,7 +23,9 @@ def with_photos(examples: Sequence[Example], data: Path, images: Path | None) ->
         for example in examples
         if is_photo(example.image) and (home / example.image).is_file()
     }
-    if sought := {example.image: Entry(example.image, id=example.id) for example in examples if example.image not in found}:
+    if sought := {
+        example.image: Entry(example.image, id=example.id) for example in examples if example.image not in found
+    }:
         taken = set(found.values())
         others = [path for path in map(Path, find_photos([home])) if path not in taken]
         # By the bare name too, since TextCaps says train/x.jpg for what it ships as train_images/x.jpg.

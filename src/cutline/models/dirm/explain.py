@@ -17,7 +17,11 @@ LISTED = 5
 
 
 def explain(
-    network: Network, seen: Seen, found: Sequence[Sequence[Hypothesis]], vocabulary: Vocabulary, concepts: Mapping[str, int]
+    network: Network,
+    seen: Seen,
+    found: Sequence[Sequence[Hypothesis]],
+    vocabulary: Vocabulary,
+    concepts: Mapping[str, int],
 ) -> list[Written]:
     each = max(map(len, found))
     rows = [best[rank].words if rank < len(best) else () for best in found for rank in range(each)]

@@ -62,11 +62,7 @@ class Dirm(Method[DirmSettings]):
 
     def optimiser(self) -> torch.optim.Optimizer:
         """Adam as in section 4.1, which AdamW is at a weight decay of 0."""
-        groups = [
-            {"params": [p for p in self.parameters() if p.dim() > 1], "weight_decay": self.settings.training.weight_decay},
-            {"params": [p for p in self.parameters() if p.dim() == 1], "weight_decay": 0},
-        ]
-        return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        return torch.optim.AdamW(self.parameter_groups(), betas=(0.9, 0.98), fused=True)
 
     def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
         """L = L_XE + λ L_RL, with the second term in the second stage alone."""

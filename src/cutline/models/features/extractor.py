@@ -20,9 +20,8 @@ CELLS: list[Box] = [(x / GRID, y / GRID, (x + 1) / GRID, (y + 1) / GRID) for y i
 
 
 class Extractor:
-    def __init__(self, encoder: str, reader: Reader | None = None) -> None:
+    def __init__(self, encoder: str) -> None:
         self._siglip = Siglip(encoder)
-        self._given_reader = reader
 
     def features(self, photo: Image, words: Sequence[str] = (), boxes: Sequence[Box] = ()) -> Features:
         """Fifty regions: the whole photo, then a grid of 7 by 7."""
@@ -37,7 +36,7 @@ class Extractor:
     def _reader(self) -> Reader:
         from cutline.encoders.ocr import Ocr
 
-        return self._given_reader or Ocr()
+        return Ocr()
 
 
 def words_of(lines: Sequence[ReadLine]) -> tuple[list[str], list[Box]]:

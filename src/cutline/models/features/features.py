@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 
 BOX = 4
@@ -23,9 +24,10 @@ class Features:
     def width(self) -> int:
         return int(self.regions.shape[1]) - BOX
 
-    @staticmethod
-    def without_text(regions: Floats) -> "Features":
-        return Features(regions, regions[:0])
+    def box(self, token: int) -> Box:
+        """All 0 where the data set gives none."""
+        left, top, right, bottom = (round(edge, 4) for edge in self.tokens[token, -BOX:].tolist())
+        return left, top, right, bottom
 
 
 def rows(vectors: Floats, boxes: object) -> Floats:

@@ -25,7 +25,7 @@ class Mmf(Source):
 
     def identity(self, example: Example) -> object | None:
         files = self._files(example)
-        return files and ([(str(file.resolve()), stamp(file)) for file in files], self.given_text(example)) or None
+        return (files and ([(str(file.resolve()), stamp(file)) for file in files], self.given_text(example))) or None
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
         for key, example in wanted.items():

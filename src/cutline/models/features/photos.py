@@ -25,9 +25,8 @@ class Photos(Source):
     def identity(self, example: Example) -> object | None:
         if example.photo is None:
             return None
-        damage = self._stress.model_dump(include={"blur", "contrast", "jpeg_quality"}, exclude_defaults=True)
         file = str(example.photo.resolve()), stamp(example.photo)
-        return self._encoder, *file, self.given_text(example), *damage.items()
+        return self._encoder, *file, self.given_text(example), *self._stress.of_the_photo().items()
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
         extractor = Extractor(self._encoder)

@@ -10,8 +10,8 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object
 
-from cutline.files import write_text
 from cutline.errors import CutlineError
+from cutline.files import write_text
 from cutline.metrics import CiderScorer
 from cutline.models.features.load import Sample
 from cutline.models.method import Method, Stage
@@ -29,7 +29,12 @@ Value = TypeVar("Value")
 
 class Trainer:
     def __init__(
-        self, accelerator: Accelerator, run: Run, model: Method[Any], train: Sequence[Sample], held_out: Sequence[Sample]
+        self,
+        accelerator: Accelerator,
+        run: Run,
+        model: Method[Any],
+        train: Sequence[Sample],
+        held_out: Sequence[Sample],
     ) -> None:
         self._accelerator, self._run, self._model = accelerator, run, model
         self._train, self._held_out = train, held_out
@@ -40,7 +45,9 @@ class Trainer:
         self._history = History()
 
     def train(self) -> History:
-        if saved := self._on_main(lambda: Checkpoint.read(self._run.checkpoint) if self._run.checkpoint.exists() else None):
+        if saved := self._on_main(
+            lambda: Checkpoint.read(self._run.checkpoint) if self._run.checkpoint.exists() else None
+        ):
             saved.restore(self._model, self._optimiser)
             self._history = saved.history
             self._say(f"Going on from step {saved.history.total_steps:,}")
@@ -96,7 +103,9 @@ class Trainer:
         cider = self._validate() if history.step > stage.first_check or history.step == stage.steps else None
         losses = {name: fmean(values) for name, values in history.recent_losses.items()}
         seconds = round(time.monotonic() - self._began_at, 1)
-        history.checks.append(Check(stage=stage.name, step=history.total_steps, seconds=seconds, losses=losses, cider=cider))
+        history.checks.append(
+            Check(stage=stage.name, step=history.total_steps, seconds=seconds, losses=losses, cider=cider)
+        )
         history.recent_losses = {}
         score = "" if cider is None else f", CIDEr {100 * cider:.1f}"
         self._say(f"{stage.name}: step {history.step:,} of {stage.steps:,}, loss {sum(losses.values()):.3f}{score}")

@@ -25,6 +25,7 @@ from cutline.models.method import Method, Words
 from cutline.models.progress import note
 from cutline.models.run import METHODS, Description, FeatureKind, Run
 from cutline.models.settings import Changes, Settings, Stress, changed
+from cutline.models.tensors import limit_threads
 from cutline.models.training.history import History
 from cutline.models.training.loop import Trainer, on_main
 from cutline.models.vocabulary import split_words
@@ -76,6 +77,7 @@ def _usable_examples(inputs: Inputs, settings: Settings, *, with_text: bool) -> 
 
 
 def _accelerator() -> Accelerator:
+    limit_threads()
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # without it, a GPU's products are not repeatable
     torch.use_deterministic_algorithms(True, warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
@@ -144,7 +146,10 @@ def _begin(
 
 
 def _announce(model: Method[Any], learnt: Sequence[Sample], held_out: Sequence[Sample], on: Accelerator) -> None:
-    captions, limit = [caption for sample in learnt for caption in sample.example.captions], model.settings.data.max_words
+    captions, limit = (
+        [caption for sample in learnt for caption in sample.example.captions],
+        model.settings.data.max_words,
+    )
     weights = sum(parameter.numel() for parameter in model.parameters())
     note(
         f"{model.title} with {weights / 1e6:.1f} million weights and {len(model.vocabulary):,} words, on "

@@ -1,0 +1,64 @@
+"""`cutline evaluate`"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from cutline.cli import training_flags as flags
+from cutline.cli.score import show_notes
+from cutline.errors import CutlineError, require_extra
+from cutline.files import write_text
+from cutline.options import MAX_CAPTIONS
+
+
+def evaluate(
+    run: Annotated[Path, Argument(metavar="RUN", help="The folder that `cutline train` wrote.")],
+    data: flags.Data,
+    split: Annotated[Literal["val", "test"], Option(help="The images to caption.")] = "val",
+    n: Annotated[int, Option("-n", min=1, max=MAX_CAPTIONS, metavar="K", help="K captions, and their diversity.")] = 1,
+    stage: Annotated[str | None, Option(metavar="NAME", help="Use the best weights of this stage.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="A submission (.json), or records (.jsonl).")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object, on pycocoevalcap's scale.")] = False,
+    meteor: Annotated[bool, Option("--meteor", help="Add METEOR, from the official Java program.")] = False,
+    spice: Annotated[bool, Option("--spice", help="Add SPICE, from the official Java program.")] = False,
+    config: flags.Config = None,
+    assignments: flags.Set = None,
+    images: flags.Images = None,
+    features: flags.Features = None,
+    text_features: flags.TextFeatures = None,
+    skip_bad: flags.SkipBad = False,
+) -> None:
+    """Score a trained model's own words on a data set, as a paper's table does.
+
+    \b
+      cutline evaluate runs/dirm --data flickr8k/
+      cutline evaluate runs/macap --data textcaps/ --split test -o submission.json
+      cutline evaluate runs/macap --data textcaps/ -n 5 --set stress.ocr_noise=0.1
+    """
+    require_extra("train", "a trained model", "torch")
+    from cutline.metrics import Settings
+    from cutline.models import evaluation
+    from cutline.models.data.inputs import Inputs
+    from cutline.models.run import Run
+    from cutline.models.settings import read_changes
+    from cutline.outputs.scores import show_scores
+
+    if output and output.suffix.lower() not in (".json", ".jsonl"):
+        raise CutlineError(f"-o takes a .json file for a submission or a .jsonl file for records, not {output}")
+    model = Run(run).load(read_changes(config, assignments or ()), stage)
+    samples = evaluation.samples_for(Run(run), model, Inputs(data, images, features, text_features, skip_bad), split)
+    if not output and not any(sample.example.captions for sample in samples):
+        raise CutlineError(f"the {split} split has no captions to score against; -o FILE.json writes a submission")
+    results = list(evaluation.write_all(model, samples, n))
+    if output:
+        write_text(output, (evaluation.submission if output.suffix.lower() == ".json" else evaluation.records)(results))
+    if scores := evaluation.score(results, Settings(meteor=meteor, spice=spice)):
+        if as_json:
+            print(json.dumps(scores.to_dict(), allow_nan=False))
+        else:
+            show_scores(scores, (), scores.main_score(), per_image=False)
+        show_notes(scores)

@@ -1,0 +1,45 @@
+"""`cutline train`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from cutline.cli import training_flags as flags
+from cutline.errors import require_extra
+
+
+def train(
+    method: Annotated[Literal["dirm", "macap"], Argument(help="dirm describes scenes; macap copies their text too.")],
+    data: flags.Data,
+    out: Annotated[Path, Option(metavar="RUN", help="The folder for the model.")],
+    preset: Annotated[Literal["cpu", "paper"], Option(help="A small model, or the paper's settings.")] = "cpu",
+    seed: Annotated[
+        int | None, Option(min=0, metavar="N", help="For the weights and the batches.  [default: 0]")
+    ] = None,
+    config: flags.Config = None,
+    assignments: flags.Set = None,
+    images: flags.Images = None,
+    features: flags.Features = None,
+    text_features: flags.TextFeatures = None,
+    skip_bad: flags.SkipBad = False,
+) -> None:
+    """Train a captioner on your own captions. After an interruption, the same command goes on.
+
+    \b
+      cutline train dirm --data photos/ --out runs/mine
+      cutline train macap --data textcaps/ --out runs/macap --preset paper
+      cutline caption photo.jpg --model runs/mine
+
+    Reads photos with .txt sidecars, and the other formats that `cutline score` reads.
+    """
+    require_extra("train", "training", "torch", "accelerate", "matplotlib", "textblob")
+    from cutline.models.data.inputs import Inputs
+    from cutline.models.settings import read_changes
+    from cutline.models.training import train as training
+
+    changes = read_changes(config, [*(assignments or ()), *([] if seed is None else [f"training.seed={seed}"])])
+    history = training.train(method, preset, changes, Inputs(data, images, features, text_features, skip_bad), out)
+    if history:
+        best = 100 * max(history.scores())
+        print(f"{out}: CIDEr {best:.1f} on the held-out images, after {history.total_steps:,} steps")
