@@ -46,7 +46,9 @@ class Sign:
 
 def word_lists(examples, chance):
     """Made-up words for training and for val. None is English, or in any caption."""
-    used = {word for example in examples for caption in example.captions for word in re.findall("[a-z]+", caption.lower())}
+    used = {
+        word for example in examples for caption in example.captions for word in re.findall("[a-z]+", caption.lower())
+    }
     made = ("".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))) + chance.choice(ENDINGS) for _ in range(30_000))
     words = [word for word in dict.fromkeys(made) if word not in used and not is_known(word)]
     return {"val": words[::5], "train": [word for index, word in enumerate(words) if index % 5]}

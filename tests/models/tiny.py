@@ -34,11 +34,11 @@ def model(method, samples, *assignments, preset="cpu"):
     return kind(settings, kind.choose_words(settings, samples), samples[0].features().width).prepare(samples).eval()
 
 
-def fit(learner, samples, steps, rate=5e-3, stage=0):
-    optimiser = torch.optim.Adam(learner.parameters(), rate)
-    for step in range(steps):
+def fit(learner, batches):
+    optimiser = torch.optim.Adam(learner.parameters(), 5e-3)
+    for step, samples in enumerate(batches):
         optimiser.zero_grad()
-        sum(learner.train()(samples, learner.stages()[stage], step).values()).backward()
+        sum(learner.train()(samples, learner.stages()[0], step).values()).backward()
         optimiser.step()
     return learner.eval()
 

@@ -85,10 +85,16 @@ def sample(writing: Writing, greedy: Tensor, max_words: int) -> list[Hypothesis]
     return [_hypothesis(row, total) for row, total in zip(written.tolist(), totals[:, 0].tolist(), strict=True)]
 
 
+def barred(logits: Tensor, previous: Tensor, never: tuple[int, ...] = NEVER_WRITTEN) -> Tensor:
+    """(rows, choices), with -inf for what may not follow each row's `previous` word. No caption is empty."""
+    is_barred = torch.zeros_like(logits, dtype=torch.bool)
+    is_barred[:, never], is_barred[:, END] = True, previous == START
+    return logits.masked_fill(is_barred, -torch.inf)
+
+
 def _allowed(logits: Tensor, written: Tensor, never: tuple[int, ...]) -> Tensor:
-    """Log-probabilities. No caption is empty, and one that has ended is padded at no cost."""
-    scores = logits.float().log_softmax(dim=1)
-    scores[:, [*never, END] if written.shape[1] == 1 else list(never)] = -torch.inf
+    """Log-probabilities. A caption that has ended is padded at no cost."""
+    scores = barred(logits.float().log_softmax(dim=1), written[:, -1], never)
     ended = _ended(written)
     scores[ended] = -torch.inf
     scores[ended, PAD] = 0

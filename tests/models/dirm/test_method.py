@@ -11,12 +11,12 @@ def texts(model, samples, **options):
 
 @pytest.mark.parametrize("refinement", ["scatter", "dense", "none"])
 def test_a_small_batch_can_be_overfitted(refinement):
-    model = tiny.fit(tiny.model("dirm", tiny.scenes(), f"model.refinement={refinement}"), tiny.scenes(), 40)
+    model = tiny.fit(tiny.model("dirm", tiny.scenes(), f"model.refinement={refinement}"), [tiny.scenes()] * 40)
     assert texts(model, tiny.scenes()) == tiny.SCENES
 
 
 def test_a_record_shows_the_concepts_and_the_words_that_they_raised():
-    model = tiny.fit(tiny.model("dirm", tiny.scenes(), "model.concepts=15"), tiny.scenes(), 60)
+    model = tiny.fit(tiny.model("dirm", tiny.scenes(), "model.concepts=15"), [tiny.scenes()] * 60)
     (written,) = model.write([tiny.scenes()[3].features()])
     (caption,) = written.captions
     assert [(caption.text[e.start : e.end], e.source) for e in caption.evidence] == [
@@ -29,16 +29,16 @@ def test_a_record_shows_the_concepts_and_the_words_that_they_raised():
     }
 
 
-def test_the_reward_alone_improves_the_captions():
+def test_the_reward_alone_makes_the_references_likelier():
     samples = tiny.scenes()
-    model = tiny.fit(tiny.model("dirm", samples, "reinforcement.samples=8"), samples, 8)
-    before = sum(map(str.__eq__, texts(model, samples, beam=1), tiny.SCENES))
-    optimiser = torch.optim.Adam(model.parameters(), 3e-3)
-    for step in range(40):
+    model = tiny.fit(tiny.model("dirm", samples, "reinforcement.samples=32", "loss.smoothing=0"), [samples] * 20)
+    supervised, reinforced = model.stages()
+    before, optimiser = model(samples, supervised, 0)["words"].item(), torch.optim.Adam(model.parameters(), 1e-3)
+    for step in range(10):
         optimiser.zero_grad()
-        model.train()(samples, model.stages()[1], step)["reward"].backward()
+        model(samples, reinforced, step)["reward"].backward()
         optimiser.step()
-    assert sum(map(str.__eq__, texts(model.eval(), samples, beam=1), tiny.SCENES)) > before
+    assert model(samples, supervised, 0)["words"] < 0.95 * before
 
 
 def test_reinforce_raises_a_word_that_beat_the_baseline_and_lowers_one_that_lost():

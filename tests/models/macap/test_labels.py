@@ -17,9 +17,9 @@ def test_copied_words_point_at_their_tokens():
 
 
 def test_the_anchor_is_the_token_that_most_captions_mention():
-    assert LABELS.anchor() == 1
-    assert LABELS.copies(1) == (1, 5)
-    assert [LABELS.anchor(caption) for caption in LABELS.captions] == [1, 1, 4, None]
+    assert LABELS.anchors() == [1, 5]
+    assert [LABELS.anchors(caption) for caption in LABELS.captions] == [[1, 5], [1, 5], [4], []]
+    assert Labels(["The Bank of America", "A wall"], TOKENS).anchors() == [1, 5, 2]
 
 
 def test_a_graph_holds_the_tokens_that_share_a_caption_with_its_anchor():
@@ -27,4 +27,4 @@ def test_a_graph_holds_the_tokens_that_share_a_caption_with_its_anchor():
 
 
 def test_a_photo_without_text_has_no_anchor():
-    assert Labels(["A bank."], []).anchor() is None
+    assert Labels(["A bank."], []).anchors() == []

@@ -10,7 +10,10 @@ def test_a_phoc_says_which_letters_lie_in_each_part():
     assert histogram.shape == (604,)
     parts = ["".join(np.array(list(LETTERS))[part > 0]) for part in histogram[:504].reshape(14, 36)]
     assert parts == ["ht", "e4", "t", "eh", "4", "t", "h", "e", "4", "t", "h", "", "e", "4"]
-    assert [[BIGRAMS[at] for at in half.nonzero()[0]] for half in histogram[504:].reshape(2, 50)] == [["th", "he"], ["he"]]
+    assert [[BIGRAMS[at] for at in half.nonzero()[0]] for half in histogram[504:].reshape(2, 50)] == [
+        ["th", "he"],
+        ["he"],
+    ]
 
 
 def test_a_misreading_lies_nearer_than_another_word():

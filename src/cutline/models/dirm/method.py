@@ -17,7 +17,7 @@ from cutline.models.dirm.settings import PRESETS, DirmSettings
 from cutline.models.features.features import BOX, Features
 from cutline.models.features.load import Sample
 from cutline.models.method import Method, Stage, Words, Written, some_of, vocabulary_for
-from cutline.models.search import beam_search, sample
+from cutline.models.search import barred, beam_search, sample
 from cutline.models.tensors import ended, padded, shifted
 from cutline.models.vocabulary import END, PAD, split_words
 
@@ -119,7 +119,9 @@ class Dirm(Method[DirmSettings]):
         inputs, targets = shifted([caption for row, caption in enumerate(captions) if row % each], self.device)
         read = inputs != PAD
         by_word = advantages.view(-1, 1).expand_as(read)[read]
-        return self_critical_loss(self.network(seen, inputs).logits, targets[read], by_word)
+        # Or else a caption that lost would hand its probability to the words that are never drawn.
+        logits = barred(self.network(seen, inputs).logits, inputs[read])
+        return self_critical_loss(logits, targets[read], by_word)
 
     def _references(self, sample: Sample) -> list[list[str]]:
         """With their END: a reward that is blind to it teaches a model to stop at "with a"."""

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cutline.models.settings import Count, Decoding, Natural, Section, Settings, Share, Sizes, Training, Weight
+from cutline.models.settings import Count, Data, Decoding, Natural, Section, Settings, Share, Sizes, Training, Weight
 
 
 class Model(Sizes):
@@ -52,12 +52,13 @@ PRESETS = {
         reinforcement=Reinforcement(steps=45_000, learning_rate=1e-5, check_every=0),
     ),
     "cpu": DirmSettings(
+        data=Data(held_out=300),
         model=Model(
             width=256, heads=4, feed_forward=512, encoder_layers=1, decoder_layers=2, concept_weights="separate"
         ),
         training=Training(steps=2400, batch_size=16, learning_rate=1.5e-3, weight_decay=0.05, check_every=200),
         loss=Loss(concepts=0.3, smoothing=0.1),
         reinforcement=Reinforcement(steps=500, learning_rate=1e-4, check_every=100),
-        decoding=Decoding(),
+        decoding=Decoding(length_power=1.0),
     ),
 }

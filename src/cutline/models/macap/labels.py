@@ -27,19 +27,18 @@ class Labels:
         self.captions = [_aligned(words_in(caption), places) for caption in captions]
         self._mentions = Counter(token for caption in self.captions for token in _candidates(caption))
 
-    def anchor(self, caption: Sequence[Word] | None = None) -> int | None:
-        """The token that most captions mention, in the image or in one caption. The first mentioned wins a tie."""
-        candidates = self._mentions if caption is None else _candidates(caption)
-        return max(candidates, key=self._mentions.__getitem__, default=None)
+    def anchors(self, caption: Sequence[Word] | None = None) -> list[int]:
+        """The token that most captions mention, in the image or in one caption. A name's words usually tie."""
+        words = [word for words in (self.captions if caption is None else [caption]) for word in words]
+        mentioned = [word for word in words if word.tokens and word.tokens[0] in self._mentions]
+        most = max((self._mentions[word.tokens[0]] for word in mentioned), default=0)
+        best = (word for word in mentioned if self._mentions[word.tokens[0]] == most)
+        return list(dict.fromkeys(token for word in best for token in word.tokens))
 
     def graph(self, anchor: int | None) -> set[int]:
         """The tokens that share a caption with the anchor."""
         copied = ({token for word in caption for token in word.tokens} for caption in self.captions)
         return {token for tokens in copied if anchor in tokens for token in tokens}
-
-    def copies(self, token: int | None) -> tuple[int, ...]:
-        """A mentioned token, and those that are spelt like it."""
-        return next((word.tokens for caption in self.captions for word in caption if token in word.tokens), ())
 
 
 @lru_cache(2**18)

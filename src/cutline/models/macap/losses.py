@@ -8,7 +8,7 @@ from cutline.models.tensors import mean_where, only
 
 
 def anchor_loss(log_scores: Tensor, right: Tensor) -> Tensor:
-    """Binary cross-entropy of s_anc, (images, M), for the images that have a label. Twins share the label."""
+    """Binary cross-entropy of s_anc, (images, M), for the images that have a label. Ties share the label."""
     shares = right / right.sum(dim=1, keepdim=True).clamp(min=1)
     log_others = torch.log1p(-log_scores.exp().clamp(max=1 - 1e-6))
     return mean_where(-(shares * log_scores + (1 - shares) * log_others).sum(dim=1), right.any(dim=1))

@@ -75,10 +75,10 @@ class Macap(Method[MacapSettings]):
 
 def _measures(view: View, labels: Labels) -> dict[str, float]:
     """A and F1 of Table 3, for an image whose captions copy something."""
-    if (anchor := labels.anchor()) is None:
+    if not (anchors := labels.anchors()):
         return {}
-    graph = labels.graph(anchor)
+    graph = labels.graph(view.anchor if view.anchor in anchors else anchors[0])
     return {
-        "anchor_accuracy": view.anchor in labels.copies(anchor),
+        "anchor_accuracy": view.anchor in anchors,
         "graph_f1": 2 * len(graph & view.graph) / (len(graph) + len(view.graph)),
     }

@@ -14,7 +14,7 @@ from cutline.models.macap.graphs import NO_ANCHOR, Graphs, one_hot
 from cutline.models.macap.labels import Labels, Word
 from cutline.models.macap.network import Network
 from cutline.models.macap.proposal import top_anchors
-from cutline.models.macap.rules import as_anchors, as_members
+from cutline.models.macap.rules import as_members
 from cutline.models.macap.settings import MacapSettings
 from cutline.models.method import some_of
 from cutline.models.tensors import ended, shifted
@@ -108,16 +108,16 @@ class Objective:
     def _graphs(self, scores: Tensor | None) -> tuple[Graphs, Tensor]:
         """Each view's induced graph, and its mined one. A caption that copies nothing gets the likeliest anchor."""
         has_token = self._seen.has_token
-        anchors = [self._labels[image].anchor(caption) for image, caption in self._views]
+        anchors = [some_of(self._labels[image].anchors(caption) or [NO_ANCHOR], 1)[0] for image, caption in self._views]
         mined = [self._labels[image].graph(anchor) for (image, _), anchor in zip(self._views, anchors, strict=True)]
-        anchor = as_anchors(anchors, has_token)
+        anchor = torch.tensor(anchors, device=has_token.device)
         if scores is not None:
             likeliest = torch.where(has_token.any(dim=1), scores.argmax(dim=1), NO_ANCHOR)
             anchor = torch.where(anchor == NO_ANCHOR, likeliest[self._image], anchor)
         return self._network.graphs(self._seen, self._image, anchor), as_members(mined, has_token)
 
     def _proposal_terms(self, scores: Tensor, graphs: Graphs, mined: Tensor) -> Terms:
-        right = as_members([labels.copies(labels.anchor()) for labels in self._labels], scores)
+        right = as_members([labels.anchors() for labels in self._labels], scores)
         judged = self._seen.has_token[self._image] & mined.any(dim=1, keepdim=True) & ~one_hot(graphs.anchor, mined)
         return {
             "anchor": losses.anchor_loss(scores, right),

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cutline.models.macap.fusion import Seen
-from cutline.models.macap.graphs import NO_ANCHOR, Graphs, centres, one_hot
+from cutline.models.macap.graphs import Graphs, centres, one_hot
 from cutline.models.macap.labels import Labels
 from cutline.models.macap.settings import Decoding
 from cutline.models.tensors import only
@@ -21,7 +21,7 @@ def anchor_scores(rule: str, learned: Tensor, seen: Seen, labels: Sequence[Label
         case "central":
             return -(centres(seen.boxes) - 0.5).norm(dim=2)
         case "oracle":
-            return learned.masked_fill(one_hot(as_anchors([each.anchor() for each in labels], learned), learned), 1)
+            return learned.masked_fill(as_members([each.anchors() for each in labels], learned), 1)
     return learned
 
 
@@ -43,10 +43,6 @@ def by_rule(graphs: Graphs, decoding: Decoding, seen: Seen, labels: Sequence[Lab
         case _:
             return graphs
     return graphs.with_members(members | is_anchor)
-
-
-def as_anchors(anchors: Sequence[int | None], like: Tensor) -> Tensor:
-    return torch.tensor([NO_ANCHOR if anchor is None else anchor for anchor in anchors], device=like.device)
 
 
 def as_members(graphs: Sequence[Collection[int]], like: Tensor) -> Tensor:

@@ -81,12 +81,14 @@ def _accelerator() -> Accelerator:
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # without it, a GPU's products are not repeatable
     torch.use_deterministic_algorithms(True, warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        return Accelerator()
+    has_gpu = torch.cuda.is_available()
     handlers = [
         DistributedDataParallelKwargs(find_unused_parameters=True),  # a curriculum leaves parts of a model idle
-        InitProcessGroupKwargs(backend=None if torch.cuda.is_available() else "gloo", timeout=PATIENCE_WITH_PEERS),
+        InitProcessGroupKwargs(backend="nccl" if has_gpu else "gloo", timeout=PATIENCE_WITH_PEERS),
     ]
-    has_peers = int(os.environ.get("WORLD_SIZE", "1")) > 1
-    return Accelerator(cpu=has_peers and not torch.cuda.is_available(), kwargs_handlers=handlers)
+    return Accelerator(cpu=not has_gpu, kwargs_handlers=handlers)
 
 
 @contextmanager

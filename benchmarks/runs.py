@@ -1,0 +1,46 @@
+"""What the benchmarks of the trained models share: training by name, captioning a split, and tables."""
+
+from cutline import metrics
+from cutline.models import evaluation
+from cutline.models.data.inputs import Inputs
+from cutline.models.run import Run
+from cutline.models.settings import read_changes
+from cutline.models.training.train import train
+
+
+def trained(method, data, folder, *assignments):
+    """The folder of a finished run. One that was stopped goes on, and one that is finished is left alone."""
+    train(method, "cpu", read_changes(None, assignments), Inputs(data), folder)
+    return folder
+
+
+def loaded(folder, data, *assignments, stage=None):
+    model = Run(folder).load(read_changes(None, assignments), stage)
+    return model, evaluation.samples_for(Run(folder), model, Inputs(data), "val")
+
+
+def captioned(folder, data, *assignments, n=1, stage=None):
+    return list(evaluation.write_all(*loaded(folder, data, *assignments, stage=stage), n))
+
+
+def difference(ours, theirs, name="cider"):
+    """Ours less theirs, times 100, with the 95% interval of a paired bootstrap over the images."""
+    references = {result.example.image: result.example.captions for result in ours}
+    first, second = ([result.record for result in results] for results in (ours, theirs))
+    found = metrics.score(first, references, compare=second).comparison.scores[name]
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * value for value in (found.difference, *found.interval)))
+
+
+def percentages(results, *names):
+    scores = evaluation.score(results).corpus
+    return ["" if scores.get(name) is None else f"{100 * scores[name]:.1f}" for name in names]
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
