@@ -2,7 +2,7 @@
 
 python benchmarks/signs.py FLICKR8K_FOLDER OUT [--train 900] [--val 200] [--seed 0]
 
-Each photo gets two to four boards of one to three made-up words, and one or two scraps of bare text that no caption mentions.
+Each photo gets two to four boards of one to three made-up words, and some bare text that no caption mentions.
 The board that matters is the first by colour in `BOARDS`, whatever its size and place: three of the five captions
 quote it, one quotes another board, and one quotes another board or none. No word on a val photo occurs in training.
 """

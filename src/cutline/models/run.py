@@ -84,7 +84,7 @@ class Run:
         if fixed := [section for section in changes or {} if section not in CHANGEABLE]:
             raise CutlineError(f"a trained run takes changes to [decoding] and [stress] only, not to [{fixed[0]}]")
         method = METHODS[description.method]
-        settings = changed(changed(method.presets["paper"], description.settings), changes or {})  # type: ignore[misc]
+        settings = changed(changed(method.presets["paper"], description.settings), changes or {})
         try:
             return method(settings, self.words(), description.features.width)
         except (KeyError, TypeError) as error:

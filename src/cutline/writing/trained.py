@@ -53,8 +53,8 @@ def _finish(caption: Caption, style: Style, options: Options) -> Caption:
 
 def _followed(evidence: Sequence[Evidence], before: str, after: str) -> tuple[Evidence, ...]:
     """The evidence for the words that are still there, at their new places."""
-    letters = ([letter.lower() for letter in text] for text in (before, after))
-    blocks = SequenceMatcher(None, *letters, autojunk=False).get_matching_blocks()
+    old_letters, new_letters = ([letter.lower() for letter in text] for text in (before, after))
+    blocks = SequenceMatcher(None, old_letters, new_letters, autojunk=False).get_matching_blocks()
     return tuple(
         replace(piece, start=piece.start - old + new, end=piece.end - old + new)
         for piece in evidence

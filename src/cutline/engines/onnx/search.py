@@ -23,7 +23,7 @@ class Beam:
     @property
     def merit(self) -> float:
         """The mean for a token, since the sum would always favour the shortest reply."""
-        return self.log_probability / max(self.written, 1) ** LENGTH_POWER
+        return self.log_probability / float(max(self.written, 1) ** LENGTH_POWER)
 
 
 class Search:

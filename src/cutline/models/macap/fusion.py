@@ -48,7 +48,7 @@ class Fusion(nn.Module):
         looks, boxes = tokens[..., :-BOX], jittered(tokens[..., -BOX:], box_jitter)
         embedded = [
             self.embed_regions(regions[..., :-BOX], regions[..., -BOX:]),
-            self.embed_tokens(looks, boxes, *spellings.split([WORD_VECTOR, PHOC], dim=2)),
+            self.embed_tokens(looks, boxes, spellings[..., :WORD_VECTOR], spellings[..., WORD_VECTOR:]),
         ]
         fused, _ = self.transformer(torch.cat(embedded, dim=1), torch.cat([has_region, has_token], dim=1))
         regions, tokens = fused.split([has_region.shape[1], has_token.shape[1]], dim=1)

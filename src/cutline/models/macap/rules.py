@@ -19,7 +19,7 @@ def anchor_scores(rule: str, learned: Tensor, seen: Seen, labels: Sequence[Label
         case "largest":
             return (seen.boxes[..., 2:] - seen.boxes[..., :2]).prod(dim=2)
         case "central":
-            return -(centres(seen.boxes) - 0.5).norm(dim=2)
+            return -(centres(seen.boxes) - 0.5).square().sum(dim=2)
         case "oracle":
             return learned.masked_fill(as_members([each.anchors() for each in labels], learned), 1)
     return learned

@@ -62,7 +62,7 @@ def choose(views: Sequence[View], decoding: Decoding, n: int) -> list[tuple[View
     order = list(range(len(views)))
     if decoding.rerank:
         order = by_consensus([caption.words for caption in captions], [view.chance for view in views])
-    distinct = {}
+    distinct: dict[tuple[int, ...], tuple[View, Hypothesis]] = {}
     for index in order:  # two anchors that are both passed over in silence give the same words
         distinct.setdefault(captions[index].words, (views[index], captions[index]))
     return list(distinct.values())[:n]

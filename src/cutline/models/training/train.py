@@ -39,7 +39,7 @@ PATIENCE_WITH_PEERS = timedelta(hours=24)
 def train(name: str, preset: str, changes: Changes, inputs: Inputs, out: Path) -> History | None:
     """The history, in the first process. A run that was begun goes on, and one that is finished is left alone."""
     method = METHODS[name]
-    settings: Settings = changed(method.presets[preset], changes)  # type: ignore[misc]
+    settings: Settings = changed(method.presets[preset], changes)
     if settings.stress != Stress():
         raise CutlineError("the [stress] settings are for `cutline evaluate`, not for training")
     examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
@@ -125,7 +125,7 @@ def _refuse_other_settings(run: Run, name: str, settings: Settings) -> None:
 
 
 def _describe(name: str, settings: Settings, inputs: Inputs, source: Source, samples: Sequence[Sample]) -> Description:
-    regions, tokens = (path and str(path.resolve()) for path in (inputs.features, inputs.text_features))
+    regions, tokens = (str(path.resolve()) if path else None for path in (inputs.features, inputs.text_features))
     return Description(
         method=name,
         features=FeatureKind(kind=source.kind, width=samples[0].features().width, regions=regions, tokens=tokens),
