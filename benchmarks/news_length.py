@@ -1,6 +1,6 @@
 """The long form: how many captions come within ten words of 104, from a large model's drafts and from our own.
 
-python benchmarks/news_length.py DATA WORK [--first N]
+python benchmarks/news_length.py DATA WORK [--first N] [--quick]
 
 DATA holds news/ and openevents/. The replayed drafts come with their entity lists, which stand in for NER on the
 article, and their photos are not in the data, so the features that need a photo are absent.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cutline.encoders.ner import Ner
-from cutline.encoders.qa import Qa
+from cutline.encoders.qa import Answer, Qa
 from cutline.encoders.siglip import Siglip
 
 
@@ -58,3 +58,8 @@ class KeptQa(Qa):
 
     def answer(self, question, text):
         return self.memory.recall("qa", f"{question}\n{text}", lambda: Qa.answer(self, question, text))
+
+
+class NoAnswers:
+    def answer(self, question, text):
+        return Answer(0, 0, 0.0)

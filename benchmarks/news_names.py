@@ -1,6 +1,6 @@
 """How well news captions' names agree with the editors', and VG-Cap's ablation.
 
-python benchmarks/news_names.py DATA WORK [--first N]
+python benchmarks/news_names.py DATA WORK [--first N] [--quick]
 
 DATA holds news/. WORK keeps the models' answers, and gets one file of records for each row of the table.
 The scorer was tuned on the articles at even positions, so "odd" is the figure to trust.
@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from statistics import mean
 
-from news_models import KeptNer, KeptQa, KeptSiglip, Memory
+from news_models import KeptNer, KeptQa, KeptSiglip, Memory, NoAnswers
 
 from cutline.engines.onnx.engine import OnnxEngine
 from cutline.evidence.article import Article
@@ -29,6 +29,7 @@ from cutline.writing.news.desk import DOUBTFUL, UNRELATED, NewsDesk
 from cutline.writing.news.gate import EVEN_ODDS_SCORE, Gate
 from cutline.writing.news.length import Length
 
+ANY_SCENE = "Something of an ordinary size is in the middle of it."  # 11 words, and no name
 STOP_WORDS = set("the and for with from this that new his her our you but".split())
 
 
@@ -65,10 +66,12 @@ class Bench:
         parser.add_argument("data", type=Path)
         parser.add_argument("work", type=Path)
         parser.add_argument("--first", type=int, help="use only the first N articles")
+        parser.add_argument("--quick", action="store_true", help="a fixed scene sentence, no OCR and no answers")
         self.arguments = parser.parse_args()
         folder, self.memory = self.arguments.data / "news", Memory(self.arguments.work)
         self.siglip = KeptSiglip(self.memory)
-        self.desk = NewsDesk(lambda: OnnxEngine, self.siglip, KeptNer(self.memory), KeptQa(self.memory))
+        qa = NoAnswers() if self.arguments.quick else KeptQa(self.memory)
+        self.desk = NewsDesk(lambda: OnnxEngine, self.siglip, KeptNer(self.memory), qa)
         references = json.loads((folder / "references.json").read_bytes())
         rows = map(json.loads, (folder / "articles.jsonl").read_bytes().splitlines())
         stories = (entry() for entry in list(read_corpus(folder / "articles.jsonl"))[: self.arguments.first])
@@ -79,6 +82,8 @@ class Bench:
 
     def scene(self, sample):
         """The photo's plain record: the scene's sentence and the text in the picture."""
+        if self.arguments.quick:
+            return Record(image=str(sample.path), captions=(Caption(ANY_SCENE),))
         line = self.memory.recall("scene", sample.path.name, lambda: captioner().caption(sample.path).to_json())
         return Record.from_json(line)
 
