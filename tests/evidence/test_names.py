@@ -1,6 +1,7 @@
+from cutline.encoders.ner import Tag
 from cutline.evidence.article import clean_article
 from cutline.evidence.mentions import Name, NameFinder
-from cutline.evidence.names import find_names
+from cutline.evidence.names import find_names, tag_names
 from tests.newsroom import STORY, FakeNer
 
 
@@ -55,3 +56,11 @@ def test_mentions_ignore_accents_and_capitals_but_not_common_words():
     text = "therese roy ate turkey in TURKEY. Roy's royal"
 
     assert [text[slice(*mention.span)] for mention in finder.find(text)] == ["therese roy", "TURKEY", "Roy"]
+
+
+def test_an_article_that_ner_tags_alone_is_no_name():
+    class Overeager:
+        def tag(self, text):
+            return [Tag(0, 3, "ORG"), Tag(18, 25, "LOC")]
+
+    assert [name.text for name in tag_names("The boat has left Harwick.", Overeager())] == ["Harwick"]

@@ -60,7 +60,7 @@ def tag_names(text: str, ner: Ner) -> Iterator[Name]:
         while tag.label == "PER" and words and fold(words[0]) in TITLES:
             del words[0]
         name = " ".join(words)
-        if len(fold(name)) > 1 and not name.islower():
+        if len(fold(name)) > 1 and not name.islower() and name not in ("The", "An"):
             yield Name(name, _refined(NER_TYPES[tag.label], name))
 
 

@@ -15,7 +15,9 @@ HUMAN_ACTS = re.compile(r"\b(?:his|her|(?:wear|speak|smil|pos|hold|walk|talk|pla
 _LINKS = "|".join(sorted(PREPOSITIONS | {"and", "or", "as", "while", "next to", "in front of", "on top of"}))
 _CONTENT_WORD = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))}|next)\b)[\w'’-]+"
 _NOUN_PHRASE = rf"(?:(?:{'|'.join(sorted(DETERMINERS))}) )?(?:(?![\w-]+ing\b){_CONTENT_WORD},? ){{0,3}}{GAP}"
-_SPELT_OUT = re.compile(rf",? (?:{INTRODUCER})[:,]? {GAP}(?: (?:written |printed )?on it\b)?")
+_SPELT_OUT = re.compile(
+    rf"(?:,? (?:including|with|and) one)?,? (?:{INTRODUCER})[:,]? {GAP}(?: (?:written |printed )?on it\b)?"
+)
 _VERB = r"[\w-]+ing|(?:has|have|[a-z]+s)(?= (?:an?|the) )"
 _OBJECT = re.compile(rf",?(?:(?: (?:{_LINKS}))+| (?:{_VERB})) {_NOUN_PHRASE}")
 _SUBJECT = re.compile(rf"^{_NOUN_PHRASE}", re.I)

@@ -53,6 +53,10 @@ def test_a_title_goes_with_the_name_that_the_model_guessed(caption, title):
     assert text_of(caption(f"A map of the {title} of Eastmere.")) == f"A map. {CONTEXT}"
 
 
+def test_a_guessed_label_leaves_nothing_hanging(caption):
+    assert text_of(caption('A row of boats, including one labelled "Swift".')) == f"A row of boats. {CONTEXT}"
+
+
 def test_text_in_the_picture_selects_a_name_and_keeps_its_box(caption):
     record = caption('A boat with a sign that reads "Tidewater Bank".', [line("Tidewater Bank")])
 

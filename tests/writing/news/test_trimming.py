@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.writing.news.grammar import is_clause, leans_back
+from cutline.writing.news.grammar import is_clause, leans_back, presumes_story
 from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet, without_listener
 
 
@@ -15,6 +15,10 @@ from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet, 
         ("Floods have closed the main road after a week of rain.", "Floods have closed the main road."),
         ("A barn near Harwick, Norway, has burnt down.", "A barn near Harwick has burnt down."),
         ("Wild bees (Apis mellifera) are in steep decline.", "Wild bees are in steep decline."),
+        (
+            "Bread prices have doubled, research has found, prompting calls for help.",
+            "Bread prices have doubled, research has found.",
+        ),
         ("Speaking in Lisbon, the mayor promised a new bridge.", "The mayor promised a new bridge."),
         (
             "A driver has stolen two boats, which were moored nearby, police said.",
@@ -73,6 +77,7 @@ def test_the_outlet_that_was_told_can_go(sentence, expected):
         ("Ida Voss (pictured left) opened the bridge", "Ida Voss opened the bridge."),
         ("THE bridge has opened.", "The bridge has opened."),
         ("US farmers have protested.", "US farmers have protested."),
+        ("But next week, the bridge will open.", "The bridge will open."),
         ("The bridge has shut, QuayPost.com can reveal.", "The bridge has shut."),
         ("The Quay Post can exclusively reveal that the bridge has shut.", "The bridge has shut."),
         ("The bridge has shut, reports the Harwick Echo.", "The bridge has shut."),
@@ -93,6 +98,8 @@ def test_a_sentence_is_freed_from_its_page(raw, tidied):
         ("The move angered farmers.", True),
         ("Twice daily they will milk the goats.", True),
         ("With the loss of those orchards, bees have declined.", True),
+        ("An uncle and two of the neighbours were also bitten.", True),
+        ("Harwick is poor, but the town also has a fine harbour.", False),
         ("Norway has won nine of them.", True),
         ("Judges gave her the prize.", True),
         ("A farmer has lost her cows.", False),
@@ -102,6 +109,18 @@ def test_a_sentence_is_freed_from_its_page(raw, tidied):
 )
 def test_what_needs_the_sentence_before(sentence, leans):
     assert leans_back(sentence) == leans
+
+
+@pytest.mark.parametrize(
+    ("sentence", "presumes"),
+    [
+        ("The insects started to swarm.", True),
+        ("An exception to the trend was barley.", True),
+        ("Farmers oppose the move to ban peat.", False),
+    ],
+)
+def test_what_needs_the_story_to_have_begun(sentence, presumes):
+    assert presumes_story(sentence) == presumes
 
 
 @pytest.mark.parametrize(

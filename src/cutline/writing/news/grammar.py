@@ -49,6 +49,10 @@ ANAPHOR = re.compile(
     r"|The (?:\d+-year-old|move|findings?|news|incident|comments?|results?|figures?|issue|following)\b"
 )
 POINTS_BACK = re.compile(r"\b(?:in|of|for) that \w+\.$|^(?:[^ ,]+ ){1,6}of them\b")
+ALREADY_MET = re.compile(
+    r"^The (?:team|study|report|research(?:ers)?|company|couple|pair)\b"
+    r"|^(?:[^ ,]+ ){1,5}the (?:trend|move|issue|incident|project|scheme|findings|retailer|company)\b(?! (?:of|to)\b)"
+)
 SPEAKER = frozenset("we we're we've we'll our you you're you've you'll your let's".split())
 SINGULAR = frozenset({"he", "she", "him", "his", "her", "he's", "she's", "he'd", "she'd"})
 NEUTER = frozenset({"it", "its", "it's", "they", "their", "them", "they're", "they've"})
@@ -136,6 +140,8 @@ def leans_back(text: str, first_person_at: int | None = None) -> bool:
     subject = {word.lower() for word in words_of(text)[: min(verbs(text), default=0)]}
     if ANAPHOR.match(text) or subject & {"he", "she", "it", "they"} or POINTS_BACK.search(text):
         return True
+    if "also" in words_of(text)[: min(verbs(text), default=0) + 2]:
+        return True
     opening = text.partition(", ")[0] if words_of(text)[0].lower() in NO_SUBJECT else ""
     for word in WORD.finditer(text):
         pronoun, before = word[0].lower().replace("’", "'"), text[: word.start()]
@@ -151,10 +157,10 @@ def leans_back(text: str, first_person_at: int | None = None) -> bool:
 
 
 def presumes_story(text: str) -> bool:
-    """Whether its subject is one that the reader should have met somewhere before: "The insects started..."."""
+    """Whether it opens with something that the reader should have met somewhere before: "The insects started..."."""
     subject = words_of(text)[: min(verbs(text), default=0)]
     is_bare = subject[:1] == ["The"] and len(subject) <= 4 and all(map(_is_plain_noun, subject[1:]))
-    return is_bare or bool(re.match(r"The (?:team|study|report|research(?:ers)?|company|couple|pair)\b", text))
+    return is_bare or bool(ALREADY_MET.search(text))
 
 
 def _is_plain_noun(word: str) -> bool:

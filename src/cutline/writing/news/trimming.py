@@ -28,6 +28,7 @@ CONNECTIVE = re.compile(r"^(?:(?:But|And|Yet|So)(?: now| then)?,? (?!far\b)|(?:H
 PICTURE_MARK = re.compile(
     r" \((?:pictured|above|below|left|right|centre|inset|[LRC]\b)[^()]*\)|, pictured[\w ]*(?:,|(?=\.))"
 )
+RELATIVE_OPENING = re.compile(r"^(?:Next|Last|(?:Earlier|Later) this) (?:week(?:end)?|month|year), ", re.IGNORECASE)
 RELATIVE_DAY = re.compile(
     rf"(?P<before>\w+)(?: on| last| this| earlier)? (?:{WEEKDAY}|today|yesterday|tonight)"
     r"(?: (?:morning|afternoon|evening|night))?(?: \([^()]*\))?(?=[.,]| [a-z])(?!, \w+ \d| and | to \w+day)"
@@ -81,7 +82,7 @@ def tidy(sentence: str) -> str:
     if opening and is_plain_word(opening[1]) and opening[1] not in ACRONYMS:
         sentence = opening[0].capitalize() + sentence[opening.end() :]
     sentence = PICTURE_MARK.sub("", CREDIT.sub("", CONNECTIVE.sub("", sentence.replace(" -- ", " – "))))
-    return finish(RELATIVE_DAY.sub(_without_day, sentence))
+    return finish(RELATIVE_DAY.sub(_without_day, RELATIVE_OPENING.sub("", sentence)))
 
 
 def finish(text: str) -> str:
@@ -168,7 +169,8 @@ def _without_ending(body: str) -> Iterator[str]:
             continue  # the head's only verb may be a participle: "A sweetener added to drinks"
         if joint.re is ADJUNCT_AT_END and not _is_adjunct(head, tail):
             continue
-        is_in_list = re.match(r"and |(?!including)\w+ing ", tail) and "," in " ".join(head.split()[-5:])
+        after_comma = "," in " ".join(head.split()[-5:]) and not ATTRIBUTION.search(head)
+        is_in_list = after_comma and re.match(r"and |(?!including)\w+ing ", tail)
         is_between_dashes = len(DASH.findall(body)) > 1 and DASH.search(body, joint.end())
         if not is_in_list and not is_between_dashes and len(DASH.findall(head)) % 2 == 0:
             yield head
