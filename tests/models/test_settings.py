@@ -23,7 +23,7 @@ def test_a_file_changes_a_preset_and_a_flag_changes_the_file(tmp_path):
         ("steps = 5", "the setting steps needs a section above it"),
         ("[training]\nsteps = 0", "training.steps: should be greater than or equal to 1, not 0"),
         ("[training]\nsteps = '5'", "training.steps: should be a valid integer, not '5'"),
-        ("[model]\nheads = 7", "7 heads do not divide a width of 256"),
+        ("[model]\nheads = 7", "7 heads do not divide a width of 192"),
         ("[training", "is not valid TOML"),
     ],
 )

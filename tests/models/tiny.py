@@ -17,7 +17,14 @@ WIDTH = 12
 SCENES = ["a brown dog runs on the grass", "two girls jump into a lake", "a man rides his red bike", "the cat sleeps"]
 SHARED = ["model.width=32", "model.heads=2", "model.feed_forward=48", "model.dropout=0.0", "data.min_count=1"]
 TINY = {
-    "dirm": [*SHARED, "model.regions=3", "model.concepts=6", "model.decoder_layers=1", "data.max_words=10"],
+    "dirm": [
+        *SHARED,
+        "model.region_dropout=0.0",
+        "model.regions=3",
+        "model.concepts=6",
+        "model.decoder_layers=1",
+        "data.max_words=10",
+    ],
     "macap": [*SHARED, "model.drafter_layers=1", "data.max_words=14"],
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -66,9 +66,6 @@ class Method(nn.Module, ABC, Generic[AnySettings]):
     def stages(self) -> list[Stage]: ...
 
     @abstractmethod
-    def optimiser(self) -> torch.optim.Optimizer: ...
-
-    @abstractmethod
     def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
         """The terms of the loss, each with its weight applied."""
 
@@ -82,13 +79,16 @@ class Method(nn.Module, ABC, Generic[AnySettings]):
         """Take from the training set whatever learning needs besides the batches."""
         return self
 
-    def parameter_groups(self) -> list[dict[str, Any]]:
-        """Weight decay is for matrices, and spares biases and norms."""
-        decay = self.settings.training.weight_decay
-        return [
-            {"params": [weights for weights in self.parameters() if weights.dim() > 1], "weight_decay": decay},
-            {"params": [weights for weights in self.parameters() if weights.dim() <= 1], "weight_decay": 0},
+    def optimiser(self) -> torch.optim.Optimizer:
+        """Weight decay is for matrices, and spares biases and norms. Without it, AdamW is Adam."""
+        training = self.settings.training
+        groups = [
+            {"params": [p for p in self.parameters() if p.dim() > 1], "weight_decay": training.weight_decay},
+            {"params": [p for p in self.parameters() if p.dim() <= 1], "weight_decay": 0},
         ]
+        if training.optimiser == "adamax":
+            return torch.optim.Adamax(groups)
+        return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     @property
     def device(self) -> torch.device:

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -55,6 +55,8 @@ class Training(Section):
     """Images in a step, over all processes."""
     captions: Count = 5
     """The most captions of one image in a step."""
+    optimiser: Literal["adam", "adamax"] = "adam"
+    """Adamax remembers the first large gradients for a thousand steps, which stalls a short run."""
     learning_rate: Annotated[float, Field(gt=0)]
     warmup: Share = 0.05
     """The share of the steps in which the rate rises. It then falls as a cosine."""

@@ -60,10 +60,6 @@ class Dirm(Method[DirmSettings]):
         ]
         return [stage for stage in stages if stage.steps]
 
-    def optimiser(self) -> torch.optim.Optimizer:
-        """Adam as in section 4.1, which AdamW is at a weight decay of 0."""
-        return torch.optim.AdamW(self.parameter_groups(), betas=(0.9, 0.98), fused=True)
-
     def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
         """L = L_XE + λ L_RL, with the second term in the second stage alone."""
         images = [sample.features() for sample in batch]

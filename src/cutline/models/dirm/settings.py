@@ -54,9 +54,15 @@ PRESETS = {
     "cpu": DirmSettings(
         data=Data(held_out=300),
         model=Model(
-            width=256, heads=4, feed_forward=512, encoder_layers=1, decoder_layers=2, concept_weights="separate"
+            width=192,
+            heads=4,
+            feed_forward=384,
+            encoder_layers=1,
+            decoder_layers=2,
+            region_dropout=0.4,
+            concept_weights="separate",
         ),
-        training=Training(steps=2400, batch_size=16, learning_rate=1.5e-3, weight_decay=0.05, check_every=200),
+        training=Training(steps=2400, batch_size=16, learning_rate=2e-3, weight_decay=0.05, check_every=200),
         loss=Loss(concepts=0.3, smoothing=0.1),
         reinforcement=Reinforcement(steps=500, learning_rate=1e-4, check_every=100),
         decoding=Decoding(length_power=1.0),

@@ -40,9 +40,6 @@ class Macap(Method[MacapSettings]):
         joint_from = math.ceil(training.steps * (curriculum.drafter + curriculum.gold_graphs))
         return [Stage("curriculum", training.steps, training.learning_rate, training.check_every, joint_from)]
 
-    def optimiser(self) -> torch.optim.Optimizer:
-        return torch.optim.Adamax(self.parameter_groups(), foreach=True)
-
     def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
         images = [within_limits(sample.features(), self.settings.model) for sample in batch]
         labels = [Labels(sample.example.captions, image.words) for sample, image in zip(batch, images, strict=True)]

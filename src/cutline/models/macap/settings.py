@@ -93,15 +93,23 @@ PRESETS = {
         data=Data(min_count=10),
         model=Model(width=768, heads=12, feed_forward=3072, fusion_layers=2, drafter_layers=4, refiner_layers=4),
         training=Training(
-            steps=12_000, batch_size=128, captions=1, learning_rate=2e-4, check_every=1000, save_every=500
+            steps=12_000,
+            batch_size=128,
+            captions=1,
+            optimiser="adamax",
+            learning_rate=2e-4,
+            check_every=1000,
+            save_every=500,
         ),
     ),
     "cpu": MacapSettings(
         data=Data(held_out=200),
         model=Model(
-            width=192, heads=4, feed_forward=384, fusion_layers=1, drafter_layers=2, refiner_layers=1, layout=True
+            width=128, heads=4, feed_forward=256, fusion_layers=1, drafter_layers=2, refiner_layers=1, layout=True
         ),
-        training=Training(steps=1500, batch_size=16, captions=3, learning_rate=3e-3, check_every=250),
+        training=Training(
+            steps=1500, batch_size=16, captions=3, learning_rate=3e-3, weight_decay=0.05, check_every=150
+        ),
         curriculum=Curriculum(sampling=0.1),
         decoding=Decoding(beam=3, length_power=1.0),
     ),
