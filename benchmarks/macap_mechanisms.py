@@ -32,7 +32,6 @@ ABLATIONS = {
     "no-diversity": ["loss.diversity=0"],
     # With the layers of both stages.
     "single-stage": ["model.drafts=false", "model.refiner_layers=3"],
-    "single-stage-no-graphs": ["model.drafts=false", "model.refiner_layers=3", "model.graphs=false"],
 }
 OF_SEVERAL = {
     "cider": "CIDEr-D, first",
