@@ -108,20 +108,22 @@ class Captioner:
             else:
                 written, lines = writer.write(lines, options.n if style == options.style else 1)
             captions += [translate(view, caption, options) for caption in written] if translating else written
-        if not lines and is_blank(picture):
-            captions = [replace(caption, warnings=(*caption.warnings, BLANK)) for caption in captions]
         if gate:
             concepts = gate.credited([caption.text for caption in captions])
-        return Record(image=name, captions=tuple(captions), text=_as_read(lines), concepts=concepts)
+        return Record(image=name, captions=_warned(captions, picture, lines), text=_as_read(lines), concepts=concepts)
 
     def _describe_as_trained(self, model: "TrainedModel", name: str, picture: Image, options: Options) -> Record:
         lines = tidy_lines(self._reader.get().read(picture)) if model.reads_text else ()
         written = model.write(picture, lines, options.n)
         own = tuple(concept for concept in written.concepts if not omitted_spans(concept.name, options.omit))
         concepts = self._keywords(picture, options) or own
-        return Record(
-            image=name, captions=finish_all(written.captions, options), text=_as_read(lines), concepts=concepts
-        )
+        captions = _warned(finish_all(written.captions, options), picture, lines)
+        return Record(image=name, captions=captions, text=_as_read(lines), concepts=concepts)
+
+
+def _warned(captions: Sequence[Caption], picture: Image, lines: Sequence[ReadLine]) -> tuple[Caption, ...]:
+    blank = (BLANK,) if not lines and is_blank(picture) else ()
+    return tuple(replace(caption, warnings=caption.warnings + blank) for caption in captions)
 
 
 def _as_read(lines: Sequence[ReadLine]) -> tuple[TextLine, ...]:

@@ -21,7 +21,7 @@ def test_karpathys_restval_is_trained_on_and_val_stops_the_training(tmp_path):
     (tmp_path / "dataset_coco.json").write_text(json.dumps({"images": images}))
     examples = find_examples(tmp_path)
     assert [{example.stem for example in part} for part in for_training(examples, Data())] == [{"0", "1"}, {"2", "3"}]
-    assert [example.image for example in for_scoring(examples, "test", Data())] == ["val2014/4.jpg"]
+    assert [example.image for example in for_scoring(examples, "test", ())] == ["val2014/4.jpg"]
 
 
 def test_without_a_test_split_val_is_kept_for_scoring():
@@ -30,7 +30,32 @@ def test_without_a_test_split_val_is_kept_for_scoring():
     assert (len(learnt), len(held_out), {example.split for example in learnt + held_out}) == (36, 4, {"train"})
     assert for_training(examples[::-1], Data(fraction=0.25)) == (learnt[:9], held_out)
     with pytest.raises(CutlineError, match=r"no test split \(it has: train, val\)"):
-        for_scoring(examples, "test", Data())
+        for_scoring(examples, "test", ())
+
+
+@pytest.mark.parametrize("split", [None, "val"])
+def test_no_image_that_was_trained_on_is_scored(split):
+    examples = [Example(f"{at}.jpg", ("A dog.",), split=split) for at in range(30)]
+    learnt, held_out = for_training(examples, Data())
+    digests = {example.digest for example in learnt}
+    assert set(for_scoring(examples, "val", digests)) == set(held_out)
+    others = [Example(f"{at}.jpg", ("A cat.",), split=split) for at in range(30)]
+    assert for_scoring(others, "val", digests) == others
+
+
+def test_two_editions_of_coco_are_not_mixed(tmp_path):
+    for edition, name in (("train2014", "COCO_train2014_7.jpg"), ("val2017", "7.jpg")):
+        coco = {"images": [{"id": 7, "file_name": name}], "annotations": [{"image_id": 7, "caption": "A dog."}]}
+        (tmp_path / f"captions_{edition}.json").write_text(json.dumps(coco))
+    with pytest.raises(CutlineError, match="several caption files for the same images"):
+        find_examples(tmp_path)
+
+
+def test_the_files_that_come_beside_a_sets_captions_are_passed_over(tmp_path):
+    (tmp_path / "Flickr8k.token.txt").write_text("a.jpg#0\tDogs run .\n")
+    (tmp_path / "Flickr8k.lemma.token.txt").write_text("a.jpg#0\tdog run .\n")
+    (tmp_path / "dataset_info.json").write_text('{"description": 1}')
+    assert find_examples(tmp_path) == [Example("a.jpg", ("Dogs run .",))]
 
 
 def test_textcaps_is_read_from_its_own_files(tmp_path):

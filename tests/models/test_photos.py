@@ -9,6 +9,7 @@ from PIL import Image
 
 from cutline import Captioner
 from cutline.batch.inputs import settings_fingerprint
+from cutline.captioner import BLANK
 from cutline.encoders import ocr
 from cutline.errors import CutlineError
 from cutline.options import Options
@@ -54,6 +55,7 @@ def test_dirm_captions_a_photo_with_its_concepts(photos, tmp_path):
     record = json.loads(cutline("caption", "doors/1.png", "--model", "run", "--json").stdout)
     (caption,) = record["captions"]
     assert caption["text"] == "A blue door that says zula."
+    assert caption["warnings"] == [BLANK]
     raised = {word for concept in record["concepts"] for word in concept["raised"]}
     assert {"blue", "door"} <= raised == {caption["text"][e["start"] : e["end"]] for e in caption["evidence"]}
 
@@ -64,9 +66,11 @@ def test_dirm_captions_a_photo_with_its_concepts(photos, tmp_path):
     assert settings_fingerprint({"model": "run"}, Options()) != before
 
 
-def test_macap_copies_what_is_read_in_a_new_photo(photos):
+def test_macap_copies_what_is_read_in_a_new_photo(photos, monkeypatch):
     cutline(*photos("macap"))
-    (caption,) = Captioner("run", reader=FakeReader(line("BAKERY"))).caption("doors/0.png").captions
+    with monkeypatch.context() as elsewhere:
+        elsewhere.chdir("doors")
+        (caption,) = Captioner("../run", reader=FakeReader(line("BAKERY"))).caption("0.png").captions
     assert (caption.text, caption.anchor) == ("A red door that says Bakery.", "BAKERY")
     assert [(e.start, e.end, e.source, e.box) for e in caption.evidence] == [(21, 27, "text", (0.3, 0.2, 0.7, 0.3))]
 

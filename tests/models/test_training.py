@@ -48,7 +48,7 @@ def weights(run, name="checkpoint"):
 def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
     assert cutline(*command, "--out", "run").stdout.endswith("on the held-out images, after 44 steps\n")
     assert {path.name for path in (tmp_path / "run").iterdir()} - {".lock"} == {
-        *("run.json", "vocabulary.json", "history.jsonl", "curves.png", "checkpoint.safetensors"),
+        *("run.json", "vocabulary.json", "learnt.txt", "history.jsonl", "curves.png", "checkpoint.safetensors"),
         *("weights.safetensors", "weights-cross-entropy.safetensors", "weights-reinforcement.safetensors"),
     }
     assert json.loads((tmp_path / "run" / "run.json").read_text())["format"] == 1
@@ -71,11 +71,17 @@ def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
         r"not to \[model\]": ["evaluate", "run", "--data", "data", "--set", "model.width=8"],
         "bottom-up features, which Cutline cannot extract": ["caption", ROOT / "samples/cafe.jpg", "--model", "run"],
         "was begun with training.seed = 0, not 1": [*command, "--out", "run", "--seed", "1"],
+        "taken for a part of the data set": ["evaluate", "run", "--data", "data", "-o", "data/captions.json"],
+        "there is no folder gone": ["evaluate", "run", "--data", "data", "-o", "gone/results.json"],
         "data holds other files": [*command, "--out", "data"],
     }
     for message, arguments in refusals.items():
         with pytest.raises(CutlineError, match=message):
             cutline(*arguments)
+
+    (tmp_path / "run" / "checkpoint.safetensors").unlink()
+    with pytest.raises(CutlineError, match="has weights but no checkpoint"):
+        cutline(*command, "--out", "run")
 
     description = tmp_path / "run" / "run.json"
     description.write_text(description.read_text().replace('"format": 1', '"format": 2'))
@@ -86,7 +92,7 @@ def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
 def test_after_a_kill_the_same_command_reaches_the_same_weights(command, tmp_path):
     command += ["--set", "model.dropout=0.1", "--set", "model.region_dropout=0.2"]
     with start(*command, "--out", "killed") as process:
-        while process.poll() is None and not (tmp_path / "killed" / "checkpoint.safetensors").exists():
+        while process.poll() is None and not (tmp_path / "killed" / "history.jsonl").exists():
             time.sleep(0.01)
         process.kill()
     assert not (tmp_path / "killed" / "weights-reinforcement.safetensors").exists()
@@ -144,7 +150,10 @@ def test_macap_learns_from_tokens_alone(command, tmp_path):
         {"image_id": at, "ocr_tokens": s.features().words, "captions": s.example.captions} for at, s in enumerate(shops)
     ]
     (tmp_path / "tokens.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    cutline("train", "macap", "--data", "tokens.jsonl", "--out", "run", *tiny.flags("macap", "training.steps=5"))
+    train = ["train", "macap", "--data", "tokens.jsonl", "--out", "run", *tiny.flags("macap", "training.steps=5")]
+    with pytest.raises(CutlineError, match="must name a FastText"):
+        cutline(*train, "--set", "model.fasttext=typo.vec")
+    cutline(*train)  # a start that failed has no claim on the folder
     oracle = ["--set", "decoding.anchor=oracle", "--set", "decoding.graph=oracle"]
     table = cutline("evaluate", "run", "--data", "tokens.jsonl", *oracle).stdout
     assert [line.split()[-1] for line in table.splitlines() if line.startswith(("Anchor", "Graph"))] == ["100.0"] * 2

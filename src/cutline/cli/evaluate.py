@@ -10,6 +10,7 @@ from cutline.cli import training_flags as flags
 from cutline.cli.score import show_notes
 from cutline.errors import CutlineError, require_extra
 from cutline.files import write_text
+from cutline.models.marker import is_run
 from cutline.options import MAX_CAPTIONS
 
 
@@ -47,8 +48,8 @@ def evaluate(
     from cutline.models.settings import read_changes
     from cutline.outputs.scores import show_scores
 
-    if output and output.suffix.lower() not in (".json", ".jsonl"):
-        raise CutlineError(f"-o takes a .json file for a submission or a .jsonl file for records, not {output}")
+    if output:
+        _check_output(output, data)
     model = Run(run).load(read_changes(config, assignments or ()), stage)
     samples = evaluation.samples_for(Run(run), model, Inputs(data, images, features, text_features, skip_bad), split)
     if not output and not any(sample.example.captions for sample in samples):
@@ -62,3 +63,16 @@ def evaluate(
         else:
             show_scores(scores, (), scores.main_score(), per_image=False)
         show_notes(scores)
+
+
+def _check_output(output: Path, data: Path) -> None:
+    from cutline.models.data.find import would_be_read
+
+    if output.suffix.lower() not in (".json", ".jsonl"):
+        raise CutlineError(f"-o takes a .json file for a submission or a .jsonl file for records, not {output}")
+    if not output.parent.is_dir():
+        raise CutlineError(f"cannot write {output}: there is no folder {output.parent}")
+    if would_be_read(output, data):
+        raise CutlineError(f"{output} would be taken for a part of the data set; give -o another name or folder")
+    if is_run(output.parent) and output.name in ("run.json", "vocabulary.json", "history.jsonl"):
+        raise CutlineError(f"{output} is a part of the run; give -o another name")

@@ -37,7 +37,7 @@ def samples_for(run: Run, model: Method[Any], inputs: Inputs, split: Split) -> l
     trained_on, settings = run.description().features, model.settings
     regions = inputs.features or (Path(trained_on.regions) if trained_on.regions else None)
     tokens = inputs.text_features or (Path(trained_on.tokens) if trained_on.tokens else None)
-    examples = for_scoring(find_examples(inputs.data), split, settings.data)
+    examples = for_scoring(find_examples(inputs.data), split, run.learnt())
     if regions is None:
         examples = with_photos(examples, inputs.data, inputs.images)
     source = choose_source(examples, regions, tokens, settings, with_text=model.reads_text)

@@ -1,7 +1,7 @@
 """A run folder: the settings, words and weights of a trained model. docs/training.md describes the format."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,7 +57,8 @@ class Run:
         """The best weights of all, or those of one stage."""
         return self.folder / (WEIGHTS if stage is None else f"weights-{stage}.safetensors")
 
-    def create(self, description: Description, words: Words) -> None:
+    def create(self, description: Description, words: Words, learnt: Iterable[str]) -> None:
+        write_text(self.folder / "learnt.txt", "".join(f"{digest}\n" for digest in learnt))
         write_text(self.folder / "vocabulary.json", json.dumps(words, indent=0) + "\n")
         write_text(self.folder / DESCRIPTION, description.model_dump_json(indent=2) + "\n")
 
@@ -78,6 +79,14 @@ class Run:
 
     def words(self) -> Words:
         return self._json("vocabulary.json")
+
+    def learnt(self) -> frozenset[str]:
+        """The digests of the training images."""
+        return frozenset(read_text(self.folder / "learnt.txt").split())
+
+    def has_begun(self) -> bool:
+        """Whether there is any training to lose."""
+        return is_run(self.folder) and (self.checkpoint.exists() or self.weights().exists())
 
     def untrained(self, changes: Changes | None = None) -> Method[Any]:
         description = self.description()

@@ -10,7 +10,7 @@ from cutline.record import Caption, Evidence, Record
 VERIFIED, UNVERIFIED = "green underline", "bold yellow reverse"
 SOURCES = {
     "text": "read in the picture",
-    "concept": "seen in the picture",
+    "concept": "raised by a concept, which is the model's guess",
     "article": "from the article",
     "context": "from your context",
     "metadata": "from the photo's tags",
@@ -40,7 +40,8 @@ def show(record: Record, *, with_name: bool) -> None:
 def _highlighted(caption: Caption) -> Text:
     text = Text(_printable(caption.text))
     for evidence in caption.evidence:
-        text.stylize(UNVERIFIED if evidence.source == "unverified" else VERIFIED, evidence.start, evidence.end)
+        style = {"unverified": UNVERIFIED, "concept": "underline"}.get(evidence.source, VERIFIED)
+        text.stylize(style, evidence.start, evidence.end)
     return text
 
 
@@ -49,7 +50,7 @@ def _notes(caption: Caption) -> list[Text]:
     notes = []
     for source, meaning in SOURCES.items():
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
-            mark, style = ("?", "yellow") if source == "unverified" else ("✓", "dim")
+            mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))
             notes.append(Text(_printable(f"{mark} {', '.join(words)} ({meaning})"), style))
     return notes + [Text(_printable(f"! {warning}"), "yellow") for warning in caption.warnings]
 

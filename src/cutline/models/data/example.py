@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cutline.photos.find import is_photo
+from cutline.photos.fingerprint import digest
 from cutline.record import Box
 
 
@@ -19,6 +20,11 @@ class Example:
     words: tuple[str, ...] | None = None
     """The OCR tokens, if the data set brings its own."""
     word_boxes: tuple[Box, ...] | None = None
+
+    @property
+    def digest(self) -> str:
+        """The captions count too, since many sets have a 1.jpg."""
+        return digest(repr((self.stem, sorted(self.captions))))
 
     @property
     def stem(self) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from cutline.datasets.sidecars import read_sidecars
 from cutline.errors import CutlineError
 from cutline.files import read_text
 from cutline.models.data.example import Example
-from cutline.models.data.rosetta import with_rosetta
+from cutline.models.data.rosetta import is_rosetta, with_rosetta
 
 SPLITS = {
     **dict.fromkeys(("train", "training", "restval"), "train"),
@@ -24,6 +24,8 @@ _CAPTION_FILE = re.compile(
     r"|(.*(caption|textcaps).*|dataset.*|metadata|image_info_.*|train|val|test).(json|jsonl|csv|tsv)",
     re.I,
 )
+# What comes beside a set's captions: Flickr8k's lemmas, a subset of COCO's test set, and a description.
+_COMPANION = re.compile(r"\.lemma\.|test-dev|dataset_(infos?|dict)\.|dataset-metadata", re.I)
 _IMAGE_LIST = re.compile(r".*(train|dev|val|test)images\.txt", re.I)
 
 
@@ -32,16 +34,50 @@ def find_examples(path: Path) -> list[Example]:
         raise CutlineError(f"there is no data set at {path}")
     folder = path if path.is_dir() else path.parent
     files = _caption_files(path) if path.is_dir() else [path]
-    examples = [example for file in files for example in _read(file, folder)] if files else _sidecars(folder)
-    if len({(example.image, example.split) for example in examples}) < len(examples):
+    by_file = [list(_read(file, folder)) for file in files]
+    if _overlap(by_file):
         names = ", ".join(str(file.relative_to(folder)) for file in files)
-        raise CutlineError(f"{path} has several caption files for the same images ({names}); give --data one of them")
+        raise CutlineError(
+            f"{path} has several caption files for the same images ({names}); give --data one of them, or a folder "
+            "with only those that belong together"
+        )
+    examples = [example for of_file in by_file for example in of_file] if files else _sidecars(folder)
     return with_rosetta(_with_listed_splits(examples, folder), folder)
 
 
+def would_be_read(file: Path, path: Path) -> bool:
+    """Whether `file` is a part of the data set at `path`, or would become one."""
+    file, path = file.resolve(), path.resolve()
+    if not path.is_dir():
+        return file == path or (file.parent == path.parent and is_rosetta(file))
+    return file.parent in _homes(path) and (_holds_captions(file) or is_rosetta(file))
+
+
+def _overlap(by_file: Sequence[Sequence[Example]]) -> bool:
+    """COCO's editions give one photo different names and splits, but the same id and captions."""
+    seen = set[object]()
+    for examples in by_file:
+        own: set[object] = {(example.image, example.split) for example in examples}
+        own |= {(example.id, caption) for example in examples if example.id for caption in example.captions}
+        if own & seen:
+            return True
+        seen |= own
+    return False
+
+
 def _caption_files(folder: Path) -> list[Path]:
-    inner = [path for path in folder.iterdir() if path.is_dir() and path.name.lower() in (*SPLITS, "annotations")]
-    return sorted(file for home in (folder, *inner) for file in home.iterdir() if _CAPTION_FILE.fullmatch(file.name))
+    return sorted(file for home in _homes(folder) for file in home.iterdir() if _holds_captions(file))
+
+
+def _homes(folder: Path) -> list[Path]:
+    return [
+        folder,
+        *(path for path in folder.iterdir() if path.is_dir() and path.name.lower() in (*SPLITS, "annotations")),
+    ]
+
+
+def _holds_captions(file: Path) -> bool:
+    return bool(_CAPTION_FILE.fullmatch(file.name) and not _COMPANION.search(file.name))
 
 
 def _read(file: Path, folder: Path) -> Iterator[Example]:

@@ -13,7 +13,7 @@ from cutline.record import Box
 
 def with_rosetta(examples: Sequence[Example], folder: Path) -> list[Example]:
     """Give each image the tokens that a Rosetta file in `folder` has for it."""
-    files = sorted(file for file in folder.glob("*.json") if "rosetta" in file.name.lower())
+    files = sorted(filter(is_rosetta, folder.iterdir()))
     read = {image: (words, boxes) for file in files for image, words, boxes in _rows(file)}
 
     def with_tokens(example: Example) -> Example:
@@ -21,6 +21,10 @@ def with_rosetta(examples: Sequence[Example], folder: Path) -> list[Example]:
         return example if found is None else replace(example, words=found[0], word_boxes=found[1])
 
     return list(map(with_tokens, examples))
+
+
+def is_rosetta(file: Path) -> bool:
+    return "rosetta" in file.name.lower() and file.suffix.lower() == ".json"
 
 
 def _rows(file: Path) -> Iterator[tuple[str, tuple[str, ...], tuple[Box, ...]]]:

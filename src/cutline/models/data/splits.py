@@ -2,11 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from cutline.errors import CutlineError
 from cutline.models.data.example import Example
+from cutline.models.progress import note
 from cutline.models.settings import Data
 
 Split = Literal["val", "test"]
@@ -32,14 +33,18 @@ def for_training(examples: Sequence[Example], data: Data) -> tuple[list[Example]
     return train[: math.ceil(data.fraction * len(train))], held_out
 
 
-def for_scoring(examples: Sequence[Example], split: Split, data: Data) -> list[Example]:
-    """A set without splits has only the slice that was held out, which then serves as val."""
-    if chosen := [example for example in examples if example.split == split]:
-        return chosen
+def for_scoring(examples: Sequence[Example], split: Split, learnt: Collection[str]) -> list[Example]:
+    """The split, or the whole of a set that has none, without the images whose digests are `learnt`."""
     known = sorted({example.split for example in examples if example.split})
-    if split == "val" and known in ([], ["train"]):
-        return for_training(examples, data)[1]
-    raise CutlineError(f"the data has no {split} split (it has: {', '.join(known) or 'none'})")
+    chosen = [example for example in examples if example.split == split or known in ([], ["train"])]
+    if not chosen:
+        raise CutlineError(f"the data has no {split} split (it has: {', '.join(known)})")
+    unseen = [example for example in chosen if example.digest not in learnt]
+    if not unseen:
+        raise CutlineError(f"the run was trained on all of these {len(chosen):,} images")
+    if len(unseen) < len(chosen):
+        note(f"Using {len(unseen):,} of {len(chosen):,} images: the run was trained on the others")
+    return unseen
 
 
 def _shuffled(examples: Sequence[Example], split: str) -> list[Example]:

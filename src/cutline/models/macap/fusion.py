@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from cutline.models.features.features import BOX, Features
-from cutline.models.layers import Transformer
+from cutline.models.layers import Transformer, sinusoids
 from cutline.models.macap.labels import words_in
 from cutline.models.macap.settings import Model
 from cutline.models.macap.spelling import PHOC, WORD_VECTOR, Speller
@@ -35,7 +35,7 @@ class Seen:
 class Fusion(nn.Module):
     def __init__(self, sizes: Model, feature_width: int) -> None:
         super().__init__()
-        self._speller = Speller(sizes.fasttext)
+        self._speller, self._uses_layout = Speller(sizes.fasttext), sizes.layout
         self.embed_regions = _Projection([feature_width, BOX], sizes)
         self.embed_tokens = _Projection([feature_width, BOX, WORD_VECTOR, PHOC], sizes)
         self.transformer = Transformer(sizes, sizes.fusion_layers)
@@ -46,11 +46,11 @@ class Fusion(nn.Module):
         tokens, has_token = padded([image.tokens for image in images], device)
         spellings, _ = padded([self._spell(image.words) for image in images], device)
         looks, boxes = tokens[..., :-BOX], jittered(tokens[..., -BOX:], box_jitter)
-        embedded = [
-            self.embed_regions(regions[..., :-BOX], regions[..., -BOX:]),
-            self.embed_tokens(looks, boxes, spellings[..., :WORD_VECTOR], spellings[..., WORD_VECTOR:]),
-        ]
-        fused, _ = self.transformer(torch.cat(embedded, dim=1), torch.cat([has_region, has_token], dim=1))
+        regions = self.embed_regions(regions[..., :-BOX], regions[..., -BOX:])
+        tokens = self.embed_tokens(looks, boxes, spellings[..., :WORD_VECTOR], spellings[..., WORD_VECTOR:])
+        if self._uses_layout:  # where a data set has no boxes, a token's order is all that tells its place
+            tokens = tokens + 2 * sinusoids(0, tokens.shape[1], tokens) * ~boxes.any(dim=2, keepdim=True)
+        fused, _ = self.transformer(torch.cat([regions, tokens], dim=1), torch.cat([has_region, has_token], dim=1))
         regions, tokens = fused.split([has_region.shape[1], has_token.shape[1]], dim=1)
         return Seen(regions, has_region, tokens, has_token, boxes, spellings)
 

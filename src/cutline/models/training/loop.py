@@ -70,7 +70,7 @@ class Trainer:
                 is_check = history.step % every == 0 or history.step == stage.steps
                 if is_check:
                     self._check(stage)
-                if is_check or history.step % self._settings.save_every == 0:
+                if is_check or history.total_steps == 1 or history.step % self._settings.save_every == 0:
                     self._save()
         if history.step < stage.steps:
             self._say(f"{stage.name}: stopped early, after {self._settings.patience} checks without a better CIDEr")

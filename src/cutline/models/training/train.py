@@ -32,6 +32,8 @@ from cutline.models.vocabulary import split_words
 from cutline.photos.fingerprint import digest
 
 LOCK = ".lock"
+WRITTEN_FIRST = ("learnt.txt", "vocabulary.json")
+FILES = (("data", "encoder"), ("data", "vocabulary"), ("model", "fasttext"))
 # One machine may still be extracting features long after another has finished.
 PATIENCE_WITH_PEERS = timedelta(hours=24)
 
@@ -39,7 +41,7 @@ PATIENCE_WITH_PEERS = timedelta(hours=24)
 def train(name: str, preset: str, changes: Changes, inputs: Inputs, out: Path) -> History | None:
     """The history, in the first process. A run that was begun goes on, and one that is finished is left alone."""
     method = METHODS[name]
-    settings: Settings = changed(method.presets[preset], changes)
+    settings: Settings = _with_whole_paths(changed(method.presets[preset], changes))
     if settings.stress != Stress():
         raise CutlineError("the [stress] settings are for `cutline evaluate`, not for training")
     examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
@@ -62,6 +64,15 @@ def train(name: str, preset: str, changes: Changes, inputs: Inputs, out: Path) -
         history = Trainer(accelerator, run, model, learnt, held_out).train()
     accelerator.end_training()
     return history if accelerator.is_main_process else None
+
+
+def _with_whole_paths(settings: Settings) -> Settings:
+    """A run is used from other folders than the one where it was begun."""
+    tables = settings.model_dump()
+    for section, key in FILES:
+        if (name := tables[section].get(key)) and Path(name).exists():
+            tables[section][key] = str(Path(name).resolve())
+    return changed(settings, tables)
 
 
 def _usable_examples(inputs: Inputs, settings: Settings, *, with_text: bool) -> tuple[list[Example], set[str], Source]:
@@ -96,7 +107,7 @@ def _owning(run: Run) -> Iterator[None]:
     """Keep a second command out of the folder, and this one out of a folder that holds something else."""
     try:
         run.folder.mkdir(parents=True, exist_ok=True)
-        foreign = [file for file in run.folder.iterdir() if file.name[0] != "." and file.name != "vocabulary.json"]
+        foreign = [file for file in run.folder.iterdir() if file.name[0] != "." and file.name not in WRITTEN_FIRST]
         if foreign and not is_run(run.folder):
             raise CutlineError(f"{run.folder} holds other files, such as {foreign[0].name}; give --out a new folder")
         lock = FileLock(run.folder / LOCK, timeout=0).acquire()
@@ -111,8 +122,10 @@ def _owning(run: Run) -> Iterator[None]:
 
 
 def _refuse_other_settings(run: Run, name: str, settings: Settings) -> None:
-    if not is_run(run.folder):
+    if not run.has_begun():
         return
+    if not run.checkpoint.exists():
+        raise CutlineError(f"{run.folder} has weights but no checkpoint to go on from; give --out a new folder")
     begun, advice = run.description(), "repeat the command that began it, or give --out a new folder"
     if begun.method != name:
         raise CutlineError(f"{run.folder} is a run of {begun.method}; {advice}")
@@ -137,8 +150,8 @@ def _describe(name: str, settings: Settings, inputs: Inputs, source: Source, sam
 def _begin(
     run: Run, description: Description, method: type[Method[Any]], settings: Settings, learnt: Sequence[Sample]
 ) -> Words:
-    if not is_run(run.folder):
-        run.create(description, method.choose_words(settings, learnt))
+    if not run.has_begun():
+        run.create(description, method.choose_words(settings, learnt), [sample.example.digest for sample in learnt])
     begun = run.description()
     if (begun.features.kind, begun.features.width) != (description.features.kind, description.features.width):
         raise CutlineError(f"{run.folder} was begun on other features; give --out a new folder")

@@ -10,7 +10,7 @@ from cutline.record import Box, Caption, Evidence, Record, Span, TextLine
 
 NOTES = {
     "text": "Read in the picture.",
-    "concept": "Recognised in the picture.",
+    "concept": "Raised by a concept, which is the model's guess.",
     "article": "From the article.",
     "context": "From the context that you gave.",
     "metadata": "From the photo's own metadata.",
