@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from cutline.encoders.ctc import Alphabet, spelling_cost
 from cutline.encoders.ocr import Ocr
+from tests.encoders.test_quads import quad
 
 
 @pytest.fixture(scope="module")
@@ -48,3 +49,8 @@ def test_reads_turned_text(ocr, degrees, axis, first_is_less):
 @pytest.mark.parametrize("size", [(1, 1), (2000, 3), (300, 300)])
 def test_a_blank_picture_has_no_text(ocr, size):
     assert ocr.read(Image.new("RGB", size, "grey")) == ()
+
+
+def test_a_word_found_in_two_pieces_is_read_as_one(ocr, monkeypatch):
+    monkeypatch.setattr(ocr, "_detect", lambda _: [quad(30, 40, 170, 110), quad(140, 40, 290, 110)])
+    assert [line.text for line in ocr.read(poster("GARDEN"))] == ["GARDEN"]

@@ -5,25 +5,24 @@ read from the full one; the frame probabilities are kept, to test other spelling
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, permutations
 from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import rapidocr
-from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 from PIL import Image
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from cutline.encoders.ctc import Alphabet
+from cutline.encoders.quads import Corners, joined, part, sides
 from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.errors import CutlineError
-from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 from cutline.runtime.session import open_session
 
@@ -35,9 +34,6 @@ MAX_LINE_WIDTH = 40 * LINE_HEIGHT
 WIDTH_BUDGET = 120 * LINE_HEIGHT
 MIN_CONFIDENCE = 0.5
 SURE = 0.9
-
-Corners = NDArray[np.float32]
-"""A line's four corners, clockwise from where its text starts."""
 
 
 class Ocr:
@@ -60,15 +56,27 @@ class Ocr:
                 line if line.upside_down else max(line, self._recognise_turned(*crop), key=attrgetter("confidence"))
                 for line, crop in zip(lines, crops, strict=True)
             ]
-        legible = (line for line in lines if line.confidence >= MIN_CONFIDENCE)
-        return tuple(sorted(legible, key=lambda line: (line.box[1], line.box[0])))
+        read = zip(lines, crops, strict=True)
+        legible = [(line, corners) for line, (_, corners) in read if line.confidence >= MIN_CONFIDENCE]
+        return tuple(sorted(self._mended(photo, legible), key=lambda line: (line.box[1], line.box[0])))
+
+    def _mended(self, photo: Image.Image, read: Sequence[tuple[ReadLine, Corners]]) -> list[ReadLine]:
+        """The detector may cut a word in large print in two ("GOOI", "DWILL"). Such pieces are read again as one."""
+        lines, size = [line for line, _ in read], np.array(photo.size, np.float32)
+        upright = [(line, corners * size) for line, corners in read if not line.upside_down]
+        for (first, left), (second, right) in permutations(upright, 2):
+            if (corners := joined(left, right)) is not None and first in lines and second in lines:
+                crop = Image.fromarray(get_rotate_crop_image(np.asarray(photo), corners))
+                if (whole := self._recognise(crop, corners / size)).confidence >= SURE:
+                    lines = [whole, *(line for line in lines if line not in (first, second))]
+        return lines
 
     def _crops(self, photo: Image.Image) -> Iterator[tuple[Image.Image, Corners]]:
         """Each line straightened, with its corners as fractions of the photo; the largest print first."""
         pixels, budget = np.asarray(photo), WIDTH_BUDGET
-        for corners in sorted(self._detect(photo), key=lambda corners: -min(_sides(corners))):
+        for corners in sorted(self._detect(photo), key=lambda corners: -min(sides(corners))):
             crop = Image.fromarray(get_rotate_crop_image(pixels, corners))
-            width, height = _sides(corners)
+            width, height = sides(corners)
             if crop.width == int(height) != int(width):  # the crop of a tall line comes turned on its side
                 corners = np.roll(corners, -1, axis=0)
             yield crop, np.divide(corners, photo.size, dtype=np.float32)
@@ -103,13 +111,13 @@ class Ocr:
         words = tuple(
             ReadWord(
                 text="".join(character.text for character in run),
-                box=_part(corners, start / len(frames), end / len(frames)),
+                box=part(corners, start / len(frames), end / len(frames)),
                 confidence=fmean(character.confidence for character in run),
                 letter_costs=costs[start:end],
             )
             for run, start, end in zip(runs, edges, edges[1:], strict=False)
         )
-        return ReadLine(words, _part(corners, 0, 1), height=min(_sides(corners)))
+        return ReadLine(words, part(corners, 0, 1), height=min(sides(corners)))
 
 
 def model_file(task: str) -> Path:
@@ -128,16 +136,3 @@ def _run(model: InferenceSession, image: Image.Image, size: tuple[int, int]) -> 
 
 def _scaled_width(crop: Image.Image) -> int:
     return min(max(round(crop.width * LINE_HEIGHT / crop.height), LINE_HEIGHT), MAX_LINE_WIDTH)
-
-
-def _sides(corners: Corners) -> tuple[float, float]:
-    top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).tolist()
-    return max(top, bottom), max(left, right)
-
-
-def _part(corners: Corners, start: float, end: float) -> Box:
-    """The upright box round the stretch of a line between two fractions of its length."""
-    origins, directions = corners[[0, 3]], corners[[1, 2]] - corners[[0, 3]]
-    points = np.concatenate([origins + directions * start, origins + directions * end]).clip(0, 1)
-    left, top, right, bottom = (round(float(edge), 4) for edge in (*points.min(axis=0), *points.max(axis=0)))
-    return left, top, right, bottom

@@ -8,7 +8,15 @@ from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.evidence.text import mentions, naming_mentions, phrase
 from cutline.language.words import FUNCTION_WORDS, fold, similarity
 from cutline.selection.graphs import grow
-from cutline.selection.noise import familiarity, is_garbled, is_scrap, is_telling, is_watermark, without_near_duplicates
+from cutline.selection.noise import (
+    familiarity,
+    is_garbled,
+    is_scrap,
+    is_telling,
+    is_watermark,
+    without_contact,
+    without_near_duplicates,
+)
 
 AGREEMENT_BONUS = 1.0
 MIN_SCORE = 0.01
@@ -47,7 +55,7 @@ def propose_anchors(lines: Sequence[ReadLine], draft: str = "", *, garbled: bool
     named = named_words(draft, lines)
     scores = {
         line: _score(line) * (1 + AGREEMENT_BONUS * agreed)
-        for line in lines
+        for line in map(without_contact, lines)
         if (agreed := not named.isdisjoint(line.words)) or not (is_scrap(line) or (not garbled and is_garbled(line)))
         if not is_watermark(line)
     }

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import dropwhile
 
-from cutline.encoders.reading import ReadLine
+from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.language.lexicon import is_known, is_piece_of_a_word
 from cutline.language.words import FUNCTION_WORDS, WORD, fold, similarity
 
 MIN_CONFIDENCE = 0.8
 SURE_OF_UNKNOWN = 0.98
+SURE_OF_INITIALS = 0.9
 NEAR_DUPLICATE = 0.75
 MARGIN = 0.08
 SMALL_PRINT, LARGE_PRINT = 0.05, 0.1
@@ -20,6 +23,8 @@ _CREDIT = re.compile(
 )
 _STAMP = re.compile(r"www\.|\.(?:com|net|org)\b|^@|photography|\d{1,4}[/.:-] ?\d\d?[/.:-] ?\d{1,4}", re.I)
 _CONTACT = re.compile(r"\d{3}[ .-]?\d{3,4}|\d-\d{4}|www\.|https?:")
+_CONTACT_LABELS = frozenset({"at", "call", "fax", "now", "on", "ph", "phone", "tel", "us", "visit"})
+_INITIALS = re.compile(r"(?:[A-Z]\.)+[A-Z]\.?|[A-Z]['’][sS]")
 
 
 def is_watermark(line: ReadLine) -> bool:
@@ -41,11 +46,19 @@ def is_scrap(line: ReadLine) -> bool:
     return len(letters) < 3 and not is_clear
 
 
+def without_contact(line: ReadLine) -> ReadLine:
+    """The name alone, where a line goes on to a telephone number or web address."""
+    if not _CONTACT.search(line.text):
+        return line
+    name = tuple(dropwhile(_is_of_a_contact, reversed(line.words)))[::-1]
+    return replace(line, words=name) if len(name) > 1 else line
+
+
 def is_garbled(line: ReadLine) -> bool:
     """Whether a word looks misread or broken off. Such a line needs the model's agreement to be quoted."""
     words = [(part, word) for word in line.words for part in WORD.findall(word.text)]
     for place, (part, word) in enumerate(words):
-        if is_known(part) or not any(map(str.isalpha, part)):
+        if is_known(part) or not _has_letters(part) or _is_initials(word):
             continue
         is_broken_off = fold(part).isascii() and (
             (place == 0 and is_piece_of_a_word(part, beginning=False))
@@ -79,6 +92,19 @@ def without_near_duplicates(best_first: Sequence[ReadLine]) -> list[ReadLine]:
         if not (is_copy or (is_piece and (familiarity(line) < 1 or len(letters) < 4))):
             kept.append(line)
     return kept
+
+
+def _is_of_a_contact(word: ReadWord) -> bool:
+    return bool(_CONTACT.search(word.text)) or not _has_letters(word.text) or fold(word.text) in _CONTACT_LABELS
+
+
+def _is_initials(word: ReadWord) -> bool:
+    """Their stops or apostrophe show that single letters ("U.S.", "B's") are not what is left of a word."""
+    return word.confidence > SURE_OF_INITIALS and bool(_INITIALS.fullmatch(word.text))
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _says_the_same(first: ReadLine, second: ReadLine) -> bool:
