@@ -1,0 +1,120 @@
+"""What one core can multiply and read in a second, and how near each stage of a caption comes to that.
+
+benchmarks/caption_costs.py runs it, on one thread.
+The matrix limits are what ONNX Runtime's own kernels reach on one large product, not the CPU's figures on paper.
+"""
+
+import math
+import time
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from cutline.encoders import ocr
+from cutline.engines.onnx.build import VISION_DEFAULTS
+from cutline.engines.onnx.engine import DEFAULT_MODEL
+from cutline.photos.decode import decode
+from cutline.runtime.checkpoint import Checkpoint
+from cutline.runtime.session import open_session
+
+SIDE = 1024
+MEMORY_BYTES = 400_000_000  # far larger than any cache, as the decoder's weights are
+DETECTION_SIZE = (1280, 960)
+
+
+def seconds(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def best_time(work, *arguments, runs=3):
+    return min(seconds(work, *arguments) for _ in range(runs))
+
+
+def products_a_second(operator, left_type, right_type):
+    x, weight = np.ones((SIDE, SIDE), left_type), np.ones((SIDE, 2 * SIDE), right_type)
+    graph = helper.make_graph(
+        [helper.make_node(operator, ["x", "w"], ["y"])],
+        "product",
+        [helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)],
+        [helper.make_empty_tensor_value_info("y")],
+        [numpy_helper.from_array(weight, "w")],
+    )
+    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
+    return SIDE * weight.size / best_time(open_session(model.SerializeToString()).run, None, {"x": x}, runs=8)
+
+
+def bytes_a_second():
+    return MEMORY_BYTES / best_time(np.max, np.ones(MEMORY_BYTES // 4, np.float32), runs=5)
+
+
+def detector_products():
+    """The multiplications in the text detector's convolutions, for a picture of `DETECTION_SIZE`."""
+    model = onnx.load(ocr.model_file("det"))
+    for dimension, size in zip(model.graph.input[0].type.tensor_type.shape.dim, (1, 3, *DETECTION_SIZE), strict=True):
+        dimension.dim_value = size
+    del model.graph.value_info[:]
+    graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
+    shapes = {value.name: [d.dim_value for d in value.type.tensor_type.shape.dim] for value in graph.value_info}
+    shapes |= {tensor.name: list(tensor.dims) for tensor in graph.initializer}
+    convolutions = (node for node in graph.node if node.op_type == "Conv")
+    return sum(math.prod(shapes[node.output[0]]) * math.prod(shapes[node.input[1]][1:]) for node in convolutions)
+
+
+def vision_products(config):
+    """For one tile: those with int8 weights, and those of attention and the patches, which are in float32."""
+    vision = VISION_DEFAULTS | config["vision_config"]
+    width, layers = vision["hidden_size"], vision["num_hidden_layers"]
+    patches = (vision["image_size"] // vision["patch_size"]) ** 2
+    weights = layers * width * (4 * width + 2 * vision.get("intermediate_size", 4 * width))
+    integer = patches * (weights + width * config["text_config"]["hidden_size"])
+    return integer, layers * 2 * patches**2 * width + 3 * vision["image_size"] ** 2 * width
+
+
+def decoder_weights(config):
+    """Of the layers, and of the head. Each takes a byte."""
+    text = config["text_config"]
+    width, shared = text["hidden_size"], text["num_key_value_heads"] / text["num_attention_heads"]
+    layer = width * (2 * width * (1 + shared) + 3 * text["intermediate_size"])
+    return text["num_hidden_layers"] * layer, width * text["vocab_size"]
+
+
+def report(path, engine):
+    floats, integers = (
+        products_a_second("MatMul", np.float32, np.float32),
+        products_a_second("MatMulInteger", np.uint8, np.int8),
+    )
+    memory = bytes_a_second()
+    print(f"Limits: {floats / 1e9:.0f} G multiply-adds a second in float32, {integers / 1e9:.0f} G in int8; ", end="")
+    print(f"{memory / 1e9:.1f} GB a second read from memory.\n")
+
+    model, config, photo = engine._model, Checkpoint(DEFAULT_MODEL).config, decode(path)
+    tokens, cache = model.see(photo), model.empty_cache(256)
+    in_int8, in_float = vision_products(config)
+    layers, head = decoder_weights(config)
+    detector, pixels = open_session(ocr.model_file("det")), np.zeros((1, 3, *DETECTION_SIZE), np.float32)
+
+    def step(count):
+        model.logits(model.decode(tokens[:count], np.ones((count, len(tokens) + count), bool), cache))
+
+    def step_limit(count):
+        return (layers + head) * max(1 / memory, count / integers)
+
+    stages = {
+        "Finding text in 1.2 megapixels": (
+            best_time(detector.run, None, {detector.get_inputs()[0].name: pixels}, runs=2),
+            detector_products() / floats,
+        ),
+        "Vision tower": (best_time(model.see, photo, runs=2), in_int8 / integers + in_float / floats),
+        f"Decoder, on the photo's {len(tokens)} tokens": (
+            best_time(model.decode, tokens, np.tri(len(tokens), dtype=bool), cache),
+            len(tokens) * layers / integers,
+        ),
+        "Decoder, a step of 1 token": (best_time(step, 1, runs=8), step_limit(1)),
+        "Decoder, a step of 4 tokens": (best_time(step, 4, runs=8), step_limit(4)),
+    }
+    print("| Stage | Time, ms | At the limit, ms | Share of the limit |\n| --- | --- | --- | --- |")
+    for name, (taken, limit) in stages.items():
+        print(f"| {name} | {1000 * taken:.0f} | {1000 * limit:.0f} | {limit / taken:.0%} |")
