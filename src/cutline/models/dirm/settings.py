@@ -62,9 +62,9 @@ PRESETS = {
             region_dropout=0.4,
             concept_weights="separate",
         ),
-        training=Training(steps=2400, batch_size=16, learning_rate=2e-3, weight_decay=0.05, check_every=200),
+        training=Training(steps=1800, batch_size=16, learning_rate=2e-3, weight_decay=0.05, check_every=300),
         loss=Loss(concepts=0.3, smoothing=0.1),
-        reinforcement=Reinforcement(steps=500, learning_rate=1e-4, check_every=100),
+        reinforcement=Reinforcement(steps=200, learning_rate=1e-4, check_every=50),
         decoding=Decoding(length_power=1.0),
     ),
 }
