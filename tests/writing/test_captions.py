@@ -9,6 +9,7 @@ from cutline.language.claims import claimed_words
 from cutline.options import Options
 from cutline.record import Evidence
 from cutline.writing.captions import Writer
+from cutline.writing.check import find_evidence
 from tests.fakes import SteerableEngine, TextOnlyEngine, line
 
 NAME = line("ZULA CAFE", (0.3, 0.2, 0.6, 0.3))
@@ -58,6 +59,19 @@ def test_what_only_the_model_says_is_unverified():
         ("42", "unverified"),
         ("open late", "unverified"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sign", "expected"),
+    [
+        ("WIN 3,000", [("Win", "text"), ("$", "unverified"), ("3,000", "text")]),
+        ("WIN $3,000", [("Win", "text"), ("3,000", "text")]),
+    ],
+)
+def test_a_currency_sign_needs_evidence_of_its_own(sign, expected):
+    text, lines = 'A poster says "Win" and offers $3,000.', [line(sign)]
+    evidence = find_evidence(text, lines, Options())
+    assert [(text[piece.start : piece.end], piece.source) for piece in evidence] == expected
 
 
 def test_a_guessed_name_gives_way_to_the_sign_unless_the_model_is_sure():

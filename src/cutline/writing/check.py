@@ -11,6 +11,8 @@ from cutline.language.words import WORD
 from cutline.options import Options
 from cutline.record import Box, Evidence, Source
 
+UNIT = re.compile(r"[$£€¥](?=\d)|(?<=\d)%")
+
 
 def find_evidence(
     text: str, lines: Sequence[ReadLine], options: Options, *, all_quoted: bool = False
@@ -27,7 +29,20 @@ def find_evidence(
         is_claim = any(candidate.start <= start < candidate.end for start, _ in claimed)
         if is_claim and not any(e.start < candidate.end and candidate.start < e.end for e in found):
             found.append(candidate)
+    sources = " ".join([*(line.text for line in lines), options.context or "", options.tagged or ""])
+    found += _guessed_units(text, found, sources)
     return tuple(_joined(text, sorted(found, key=lambda evidence: evidence.start)))
+
+
+def _guessed_units(text: str, found: Sequence[Evidence], sources: str) -> list[Evidence]:
+    """A sign that says "3,000" vouches for the number in "$3,000", but not for the dollars."""
+    vouched = [piece for piece in found if piece.source != "unverified"]
+    return [
+        Evidence(*unit.span(), "unverified")
+        for unit in UNIT.finditer(text)
+        if unit[0] not in sources and not any(piece.start <= unit.start() < piece.end for piece in found)
+        if any(unit.end() == piece.start or unit.start() == piece.end for piece in vouched)
+    ]
 
 
 def _from_notes(text: str, notes: str | None, source: Source) -> Iterator[Evidence]:
