@@ -33,6 +33,14 @@ RELATIVE_DAY = re.compile(
     rf"(?P<before>\w+)(?: on| last| this| earlier)? (?:{WEEKDAY}|today|yesterday|tonight)"
     r"(?: (?:morning|afternoon|evening|night))?(?: \([^()]*\))?(?=[.,]| [a-z])(?!, \w+ \d| and | to \w+day)"
 )
+RELATIVE_PERIOD = re.compile(
+    r"(?P<before>\w+)(?: earlier| later)? (?:this|last|next) (?:week(?:end)?|month|year)(?=[.,]| after | as | when )"
+)
+AMOUNT = re.compile(
+    r"\d|\b(?:once|twice|one|two|three|four|five|six|seven|eight|nine|ten|half|dozens?|hundreds?|thousands?|[mb]illions?"
+    r"|few|more|less|again)\b",
+    re.IGNORECASE,
+)
 NEEDS_ITS_DAY = FUNCTION_WORDS | set("since until every next last starting late early than black good easter".split())
 SMALL_CAPITALS = re.compile(r"^(?:[AI] )?([A-Z]{2,})(?= [a-z])")  # a magazine's first word: "THIS time"
 ACRONYMS = ("US", "WHO", "IT", "AIDS", "SAS", "COP", "ISIS", "EU", "UN", "PM", "AI", "TV")
@@ -82,7 +90,8 @@ def tidy(sentence: str) -> str:
     if opening and is_plain_word(opening[1]) and opening[1] not in ACRONYMS:
         sentence = opening[0].capitalize() + sentence[opening.end() :]
     sentence = PICTURE_MARK.sub("", CREDIT.sub("", CONNECTIVE.sub("", sentence.replace(" -- ", " – "))))
-    return finish(RELATIVE_DAY.sub(_without_day, RELATIVE_OPENING.sub("", sentence)))
+    sentence = RELATIVE_DAY.sub(_without_day, RELATIVE_OPENING.sub("", sentence))
+    return finish(RELATIVE_PERIOD.sub(_without_period, sentence))
 
 
 def finish(text: str) -> str:
@@ -130,6 +139,14 @@ def _without_day(phrase: re.Match[str]) -> str:
     is_past = not re.search(r"\b(?:will|would|is|are|to be|set to|due)\b", before)
     can_go = is_past and is_balanced(before) and phrase["before"].lower() not in NEEDS_ITS_DAY
     return phrase["before"] if can_go else phrase[0]
+
+
+def _without_period(phrase: re.Match[str]) -> str:
+    """A count, a record or a denial is true only of its period: "No rain fell this month"."""
+    before = phrase.string[: phrase.end("before")]
+    depends = AMOUNT.search(before) or SCOPED.search(before.lower()) or phrase["before"].lower() in NEEDS_ITS_DAY
+    is_one_of_two = len(re.findall(r"\b(?:week(?:end)?|month|year)s?\b", phrase.string)) > 1
+    return phrase[0] if depends or is_one_of_two or not is_clause(before) else phrase["before"]
 
 
 def _without_insertion(body: str) -> Iterator[str]:
