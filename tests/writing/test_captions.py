@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cutline.engines.protocol import Reply
 from cutline.errors import PhotoError
-from cutline.evidence.draft import CUT, LOOPED
+from cutline.evidence.draft import CUT, LOOPED, READING_PROMPT
 from cutline.language.claims import claimed_words
 from cutline.options import Options
 from cutline.record import Evidence
@@ -72,6 +72,28 @@ def test_a_currency_sign_needs_evidence_of_its_own(sign, expected):
     text, lines = 'A poster says "Win" and offers $3,000.', [line(sign)]
     evidence = find_evidence(text, lines, Options())
     assert [(text[piece.start : piece.end], piece.source) for piece in evidence] == expected
+
+
+def test_a_small_sign_is_added_to_any_scene_only_if_it_says_what_the_place_is():
+    small = (0.4, 0.5, 0.6, 0.53)
+    texts = [write(TextOnlyEngine("A statue."), [line(sign, small)])[0].text for sign in ("CITY MUSEUM", "WET PAINT")]
+    assert texts == ['A statue, with the words "City Museum".', "A statue."]
+
+
+@pytest.mark.parametrize(("lines", "beams"), [([], 3), ([MENU], 1), ([NAME], 1)])
+def test_only_a_photo_without_lettering_gets_beams(lines, beams):
+    write(engine := TextOnlyEngine("A dog."), lines)
+    assert [request.beams for request in engine.requests] == [beams]
+
+
+@pytest.mark.parametrize(
+    ("reading", "log_probability", "kept"),
+    [('A shop called "Zed".', -1.0, True), ('A shop called "Zed".', -3.0, False), ("A big old shop.", 0.0, False)],
+)
+def test_a_sign_that_the_ocr_did_not_find_is_quoted_only_if_the_model_is_sure(reading, log_probability, kept):
+    engine = SteerableEngine(lambda prompt: reading if prompt == READING_PROMPT else "A shop.")
+    engine.score = lambda prompt, replies: [log_probability * ("Zed" in reply) for reply in replies]
+    assert write(engine)[0].text == (reading if kept else "A shop.")
 
 
 def test_a_guessed_name_gives_way_to_the_sign_unless_the_model_is_sure():

@@ -28,7 +28,7 @@ TASKS: dict[Style, str] = {
     "alt": "Write alt text for this picture in one sentence, for someone who cannot see it.",
     "long": "Describe this picture in one paragraph, for someone who cannot see it.",
 }
-SCENE_BEAMS = 1
+SCENE_BEAMS = 3
 FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
 FILLER = ("A picture", "A photo", "An image", "is the", "are the")  # the last two lead to "main subject"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cutline.encoders.reading import ReadLine
-from cutline.engines.protocol import LogitFilter, View
+from cutline.engines.protocol import LogitFilter, SteerableView, View
 from cutline.errors import PhotoError
 from cutline.evidence.draft import Brief, Draft, brief_for, write_draft
 from cutline.evidence.text import phrase
@@ -25,6 +25,8 @@ from cutline.writing.spelling import settle_draft, settle_lines
 
 PROMINENT = 0.05
 """Text with a lower anchor score leads the draft only if the scene itself is about signs."""
+MERE_GUESS = -2.0
+"""In nats: the model gives such a name less than one chance in seven."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,23 @@ class Writer:
 
     def _draft(self, lines: Sequence[ReadLine]) -> tuple[Brief, Draft]:
         brief = self._brief(has_text=any(anchor.score >= PROMINENT for anchor in propose_anchors(lines)))
-        draft = write_draft(self.view, brief)
-        reading = self._brief(has_text=True)
-        if reading != brief and is_about_signs(draft.text):  # the model may read what the OCR could not
-            return reading, write_draft(self.view, reading)
+        has_lettering = bool(propose_anchors(lines, garbled=True))
+        if has_lettering:  # beams steer round a name, since its letters are unlikely tokens
+            brief = replace(brief, beams=1)
+        draft, reading = write_draft(self.view, brief), self._brief(has_text=True)
+        if reading.prompt != brief.prompt and is_about_signs(draft.text):  # the model may read what the OCR could not
+            second = write_draft(self.view, reading)
+            if has_lettering or self._is_sure_of_a_name(reading, second.text):
+                return reading, second
         return brief, draft
+
+    def _is_sure_of_a_name(self, brief: Brief, text: str) -> bool:
+        """Asked to read a photo that has nothing to read, the model makes up a sign, but with little conviction."""
+        spans = names(text)
+        if not spans or not isinstance(self.view, SteerableView):
+            return bool(spans)
+        scores = self.view.score(brief.prompt, [text[:edge].rstrip() for span in spans for edge in span])
+        return any(after - before >= MERE_GUESS for before, after in zip(scores[::2], scores[1::2], strict=True))
 
     def _first(self, brief: Brief, draft: Draft, lines: Sequence[ReadLine]) -> tuple[Draft, Anchor | None]:
         focus = focus_on(self.options.focus, lines) if self.options.focus else None

@@ -12,7 +12,7 @@ from cutline.selection.anchors import Anchor
 from cutline.writing.spelling import settle_draft
 
 _SIGN_SCENE = re.compile(
-    r"\b(?:sign|store|shop|building|business|restaurant|caf[eé]|hotel|motel|inn|bar|pub|market|mall|theat(?:er|re)"
+    r"\b(?:sign(?:board|post|age)?|store|shop|building|business|restaurant|caf[eé]|hotel|motel|inn|bar|pub|market|mall|theat(?:er|re)"
     r"|museum|station|awning|entrance|billboard|marquee|bank|office|salon|store ?front|shop ?front)(?:e?s)?\b",
     re.I,
 )

@@ -37,8 +37,7 @@ def refine(view: View, brief: Brief, text: str, lines: Sequence[ReadLine]) -> st
     unsaid = unsaid_anchors(text, lines)
     if not brief.one_sentence:
         return _add_to_paragraph(text, [anchor for anchor in unsaid if anchor.score >= WORTH_READING], brief.limit)
-    floor = WORTH_READING if is_about_signs(text) else WORTH_ADDING_ELSEWHERE
-    signs = [anchor for anchor in unsaid if anchors and anchor.score >= max(floor, RIVAL_SHARE * anchors[0].score)]
+    signs = [anchor for anchor in unsaid if anchors and anchor.score >= _worth_adding(anchor, text, anchors[0])]
     has_one = any(anchor.is_in(text) for anchor in anchors)
     return _add_to_sentence(text, signs[: SIGNS_IN_A_SENTENCE - has_one], brief.aim, make_room=not has_one)
 
@@ -63,6 +62,13 @@ def other_views(view: View, brief: Brief, first: Draft, anchors: Sequence[Anchor
         if all(_jaccard(draft.text, earlier.text) <= MAX_OVERLAP for earlier in [first, *(d for d, _ in kept)]):
             kept.append((draft, anchor))
     return kept
+
+
+def _worth_adding(sign: Anchor, text: str, best: Anchor) -> float:
+    """The score that a sign needs. One that says what kind of place this is ("City Museum") need only be legible."""
+    if is_about_signs(sign.phrase):
+        return WORTH_READING
+    return max(WORTH_READING if is_about_signs(text) else WORTH_ADDING_ELSEWHERE, RIVAL_SHARE * best.score)
 
 
 def _add_to_sentence(text: str, signs: Sequence[Anchor], limit: Limit, *, make_room: bool) -> str:

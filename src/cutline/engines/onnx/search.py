@@ -9,7 +9,7 @@ from cutline.engines.protocol import Logits, Reply, Request
 
 MAX_LAG = 3.0
 """In nats. A beam this far behind the best one seldom wins, and dropping it saves time."""
-LENGTH_POWER = 1.0
+LENGTH_POWER = 0.7
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Beam:
 
     @property
     def merit(self) -> float:
-        """The mean for a token, since the sum would always favour the shortest reply."""
+        """Between the sum, which favours the shortest reply, and the mean for a token, which favours padding."""
         return self.log_probability / float(max(self.written, 1) ** LENGTH_POWER)
 
 
