@@ -1,11 +1,16 @@
 """What one core can multiply and read in a second, and how near each stage of a caption comes to that.
 
-benchmarks/caption_costs.py runs it, on one thread.
+python benchmarks/cpu_limits.py PHOTO
+
+It counts CPU time on one thread, which other work on the machine disturbs less than the clock.
 The matrix limits are what ONNX Runtime's own kernels reach on one large product, not the CPU's figures on paper.
 """
 
 import math
+import os
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -13,7 +18,7 @@ from onnx import helper, numpy_helper
 
 from cutline.encoders import ocr
 from cutline.engines.onnx.build import VISION_DEFAULTS
-from cutline.engines.onnx.engine import DEFAULT_MODEL
+from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
 from cutline.photos.decode import decode
 from cutline.runtime.checkpoint import Checkpoint
 from cutline.runtime.session import open_session
@@ -118,3 +123,10 @@ def report(path, engine):
     print("| Stage | Time, ms | At the limit, ms | Share of the limit |\n| --- | --- | --- | --- |")
     for name, (taken, limit) in stages.items():
         print(f"| {name} | {1000 * taken:.0f} | {1000 * limit:.0f} | {limit / taken:.0%} |")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    os.environ["CUTLINE_THREADS"] = "1"
+    report(Path(sys.argv[1]), OnnxEngine(gpu=False))
