@@ -29,6 +29,13 @@ def test_text_in_the_usual_encodings(encoding, tmp_path):
     assert (article.headline, article.text) == (TITLE, TEXT)
 
 
+def test_a_standfirst_loses_its_writer_but_not_a_source():
+    standfirst = "These cakes are worth a long walk"
+
+    assert clean_article(f"{standfirst}, says Sam Byline\n{FIRST}", TITLE).text == f"{TITLE}\n{standfirst}\n{FIRST}"
+    assert "says Zoë Marsh" in clean_article(f"{standfirst}, says Zoë Marsh\n{FIRST}", TITLE).text
+
+
 def test_hard_wrapped_lines_are_joined():
     assert parse_article("\n\n".join(textwrap.fill(line, 60) for line in TEXT.split("\n"))).text == TEXT
 

@@ -32,6 +32,10 @@ DATELINE = re.compile(
 GLUED_LINK = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
 CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?(?::| by) [^()]*\)")
 SITE_NAME = re.compile(rf" (?:\| [^|]{{1,40}}|[-–—] (?:{AGENCY}|BBC \w+|The [A-Z]\w+(?: [A-Z]\w+){{0,2}}|\w+ Online))$")
+# A standfirst has no full stop, and may end in its writer's name.
+SIGNATURE = re.compile(
+    r", (?:says|writes|finds|discovers|reports|argues|explains)(?: [A-Z][\w'’.-]*){1,2} (?P<surname>[A-Z][\w'’-]+)$"
+)
 SENTENCE_END = re.compile(r"""[.!?…]["'”’)]*$""")
 
 
@@ -42,7 +46,16 @@ def drop_furniture(lines: list[str]) -> list[str]:
     kept = [line for line in stripped if line and not FURNITURE.match(line)]
     # What follows the last whole sentence is the headlines of other stories.
     last = max((at for at, line in enumerate(kept) if SENTENCE_END.search(line)), default=len(kept))
-    return kept[: last + 1]
+    story = kept[: last + 1]
+    return [_unsigned(line, story) if at < 2 else line for at, line in enumerate(story)]
+
+
+def _unsigned(line: str, story: list[str]) -> str:
+    """Someone whom the story names again is a source, and not its writer."""
+    signature = SIGNATURE.search(line)
+    if not signature or sum(signature["surname"] in other for other in story) > 1:
+        return line
+    return line[: signature.start()]
 
 
 def drop_site_name(title: str) -> str:

@@ -28,6 +28,12 @@ def test_a_name_with_direct_evidence_keeps_its_place():
     assert selected(recast(ranked, ABOUT_THE_LAST, Length(104))) == "abcdefghjl"
 
 
+def test_a_main_person_keeps_their_place():
+    ranked = RANKED | {TOWNS[9]: replace(RANKED[TOWNS[9]], type="PERSON")}
+
+    assert selected(recast(ranked, ABOUT_THE_LAST, Length(104))) == "abcdefghjl"
+
+
 def test_a_name_under_the_threshold_gets_no_place():
     ranked = RANKED | {TOWNS[11]: replace(RANKED[TOWNS[11]], score=2.9)}
 

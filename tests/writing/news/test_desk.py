@@ -172,3 +172,11 @@ def test_the_index_gives_the_story_and_the_editors_caption_but_never_a_strangers
     assert [match.id for match in known.articles] == ["a0"]
     assert text_of(known).startswith("Tomas Brandt (R) rests. Nora Quill")
     assert (text_of(stranger), stranger.articles, stranger.captions[0].warnings) == (SCENE, (), (NOT_IN_INDEX,))
+
+
+def test_an_advert_between_the_paragraphs_stays_out_of_the_long_form(caption):
+    advert = "The first big mattress deal of the winter has arrived and it is the lowest price ever seen"
+    lines = STORY.split("\n")
+    story = "\n".join([*lines[:5], advert, *lines[5:7]])
+
+    assert "mattress" not in caption(article_text=story, words=104).captions[0].text

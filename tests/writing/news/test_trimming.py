@@ -48,6 +48,13 @@ def test_nothing_goes_that_the_sense_or_the_grammar_needs(sentence):
     assert shorter_forms(sentence) == [sentence]
 
 
+@pytest.mark.parametrize("subject", ["Birds that were once commonly found in meadows", "Birds that nested in meadows"])
+def test_the_main_verb_outlasts_an_aside_before_it(subject):
+    forms = shorter_forms(f"{subject}, including the lark, declined by 36% in a decade.")
+
+    assert all("declined by 36%" in form for form in forms)
+
+
 def test_only_a_subject_loses_its_epithet():
     assert without_epithet("Regatta star Ida Voss has retired.", (13, 21)) == "Ida Voss has retired."
     assert without_epithet("Rowers blame Ida Voss for the delay.", (13, 21)) is None

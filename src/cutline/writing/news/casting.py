@@ -12,6 +12,7 @@ from cutline.writing.news.length import Length
 from cutline.writing.news.passages import Sentence, article_sentences
 
 SURE_OF_A_PLACE = 3  # the best names
+MAIN_PERSON = 8.0  # the score at which about three editors in ten would give the name
 AMPLE = 2  # times the target, since some sentences repeat each other and not all lengths add up
 GAVE_WAY = "gave its place to a name that more of the article's sentences need"
 
@@ -29,7 +30,7 @@ def recast(
     if _words_within({*best}, sentences) >= enough:
         return entities
 
-    cast = {*best[:SURE_OF_A_PLACE], *(name for name in best if entities[name].features.keys() & DIRECT_EVIDENCE)}
+    cast = {*best[:SURE_OF_A_PLACE], *(name for name in best if _is_indispensable(entities[name]))}
     while _words_within(cast, sentences) < enough and (newcomers := _most_useful(cast, sentences)):
         cast |= newcomers
     cast.update([name for name in eligible if name not in cast][: TOP_K - len(cast)])
@@ -38,6 +39,11 @@ def recast(
         for name in cast.symmetric_difference(best)
     }
     return {**entities, **traded}
+
+
+def _is_indispensable(entity: Entity) -> bool:
+    """Direct evidence has it, or it is a person whom the story is about."""
+    return bool(entity.features.keys() & DIRECT_EVIDENCE) or (entity.type == "PERSON" and entity.score >= MAIN_PERSON)
 
 
 def _most_useful(cast: Set[Name], sentences: Sequence[Sentence]) -> frozenset[Name]:

@@ -1,6 +1,7 @@
 """Rough tests of English grammar, by word lists. In doubt they say no, and a sentence is left whole or left out."""
 
 import re
+from itertools import pairwise
 
 from cutline.language.words import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, WORD
 
@@ -65,24 +66,26 @@ def words_of(text: str) -> list[str]:
 
 def verbs(text: str, *, participles: bool = True) -> list[int]:
     """Which of the words are finite verbs. A headline's "-ed" words are mostly participles, so leave them out there."""
-    words = ["", *words_of(text), ""]
+    words = ["", *words_of(text)]
     found: list[int] = []
-    for at, (before, word, after) in enumerate(zip(words, words[1:], words[2:], strict=False)):
+    for at, (before, word) in enumerate(pairwise(words)):
         before = before.lower()
         if word in AUXILIARY and before != "to" and before not in AUXILIARY:
             found.append(at)
-        elif before in DETERMINERS | PREPOSITIONS | {"be", "been", "being"} or (found and found[-1] >= at - 2):
+        elif before in DETERMINERS | PREPOSITIONS | {"be", "been", "being"}:
             continue
-        elif _is_present(word, before) or (participles and after != "by" and _is_past(word)):
+        elif found and (found[-1] >= at - 2 or all(map(_is_adverb, words[found[-1] + 2 : at + 1]))):
+            continue  # part of the same verb: "were once commonly found"
+        elif _is_present(word, before) or (participles and _is_past(word) and not _names_agent(words[at + 2 :])):
             found.append(at)
     return found
 
 
 def starts_with_verb(text: str) -> bool:
-    words = words_of(text)[:3]
-    if words and (words[0] in ADVERBS or words[0].endswith("ly")):
+    words = words_of(text)
+    if words and _is_adverb(words[0]):
         del words[0]
-    return 1 in verbs(" ".join(["One", *words]))
+    return 1 in verbs(" ".join(["One", *words[:3]]))
 
 
 def is_clause(text: str, *, participles: bool = True) -> bool:
@@ -165,6 +168,15 @@ def presumes_story(text: str) -> bool:
 
 def _is_plain_noun(word: str) -> bool:
     return word.islower() and word not in FUNCTION_WORDS and word not in ("government", "world", "police", "sun")
+
+
+def _is_adverb(word: str) -> bool:
+    return word in ADVERBS or word.endswith("ly")
+
+
+def _names_agent(following: list[str]) -> bool:
+    """Before "by thieves" a past form is a participle, but before "by 36%" it is the verb."""
+    return following[:1] == ["by"] and not "".join(following[1:2]).isdigit()
 
 
 def _is_present(word: str, before: str) -> bool:

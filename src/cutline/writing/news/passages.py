@@ -25,6 +25,7 @@ from cutline.writing.news.trimming import shorter_forms, tidy, without_epithet, 
 
 MAX_SENTENCES = 120
 MIN_WORDS = 5
+STANDFIRST_WITHIN = 2  # sentences; a later line without a full stop may be an advert or a link to another story
 
 # What a passage loses, in the units of `Gate.worth`.
 PER_SENTENCE_DOWN, FURTHEST_DOWN = 0.06, 0.9  # a story's point comes first
@@ -88,7 +89,8 @@ def article_sentences(article: Article, gate: Gate) -> list[Sentence]:
         raw, is_headline = article.text[slice(*span)], span[0] < article.body_start
         text = tidy(raw)
         is_part_of_headline = is_headline and raw != article.headline
-        if not quoted and not is_part_of_headline and _is_statement(raw, is_headline):
+        is_link = rank > STANDFIRST_WITHIN and not _has_full_stop(raw) and topic.isdisjoint(_stems(raw))
+        if not quoted and not is_part_of_headline and not is_link and _is_statement(raw, is_headline):
             cost = HEADLINE if is_headline else min(PER_SENTENCE_DOWN * (rank - bool(article.headline)), FURTHEST_DOWN)
             cost += OFF_TOPIC * len(topic - _stems(text)) / max(len(topic), 1)
             introduced = frozenset(it.name for it in full_names if it.start < span[0])
@@ -149,10 +151,14 @@ def _stems(text: str) -> set[str]:
     return {word[:5] for word in content_words(text)}
 
 
+def _has_full_stop(raw: str) -> bool:
+    return raw.rstrip("\"'”’)").endswith((".", "!"))
+
+
 def _is_statement(raw: str, is_headline: bool) -> bool:
     if count_words(raw) < MIN_WORDS or raw[0].islower() or raw.rstrip("\"'”’").endswith(("?", ":", ",")):
         return False
-    if is_headline or not raw.rstrip("\"'”’)").endswith((".", "!")):  # a headline, standfirst or label
+    if is_headline or not _has_full_stop(raw):  # a headline, standfirst or label
         is_standfirst = count_words(raw) > 16 and not is_headline
         has_verb = is_clause(raw, participles=is_standfirst) or (is_standfirst and is_sentence(raw, participles=False))
         return has_verb and ": " not in raw and "? " not in raw
