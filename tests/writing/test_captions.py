@@ -190,6 +190,8 @@ class KnowsNames(SteerableEngine):
     ("engine", "context", "expected"),
     [
         (KnowsNames("A woman is reading."), "Maria, Lisbon, 2019", "Maria is reading, in Lisbon in 2019."),
+        (KnowsNames("A woman in a hat is reading."), "Maria", "Maria, in a hat, is reading."),
+        (KnowsNames("A woman is reading."), "Maria, Victoria", "A woman is reading (Maria, Victoria)."),
         (KnowsNames("A woman and a man."), "Maria, May 3, 2019", "A woman and a man, on May 3, 2019 (Maria)."),
         (TextOnlyEngine("A woman is reading."), "Maria, Lisbon, 2019", "A woman is reading, in 2019 (Maria, Lisbon)."),
         (TextOnlyEngine("Maria reads in Lisbon.", capable=True), "Maria, Lisbon", "Maria reads in Lisbon."),
@@ -199,6 +201,7 @@ def test_context_is_worked_in_with_its_evidence(engine, context, expected):
     (caption,) = write(engine, context=context)
     assert caption.text == expected
     assert {source for _, source in sources(caption)} == {"context"}
+    assert any("Maria" in words for words, _ in sources(caption))
 
 
 WORDS = st.sampled_from('A a shop sign says "Zula Cafe" Zola and with on the Paris 42 bagels , . ( é &'.split())

@@ -27,11 +27,18 @@ def find_evidence(
         *(Evidence(start, end, "unverified") for start, end in claimed),
     ):
         is_claim = any(candidate.start <= start < candidate.end for start, _ in claimed)
+        is_claim = is_claim or _is_given_name(text[candidate.start : candidate.end], candidate.source, options)
         if is_claim and not any(e.start < candidate.end and candidate.start < e.end for e in found):
             found.append(candidate)
     sources = " ".join([*(line.text for line in lines), options.context or "", options.tagged or ""])
     found += _guessed_units(text, found, sources)
     return tuple(_joined(text, sorted(found, key=lambda evidence: evidence.start)))
+
+
+def _is_given_name(words: str, source: Source, options: Options) -> bool:
+    """At the start of a sentence, only the user's own capital tells "Rose" or "Maria" from a plain word."""
+    notes = {"context": options.context, "metadata": options.tagged}.get(source) or ""
+    return words.istitle() and words in map(str.strip, re.split("[,;\n]", notes))
 
 
 def _guessed_units(text: str, found: Sequence[Evidence], sources: str) -> list[Evidence]:

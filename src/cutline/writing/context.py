@@ -23,6 +23,7 @@ _BETWEEN_FACTS = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  
 _ONE_PERSON = re.compile(
     r"^An? (?:(?:young|old|older|little|elderly) )?(?:man|woman|person|boy|girl|child|baby|lady|guy)\b(?!['’])"
 )
+_DESCRIPTION = re.compile(r"^ (?:in|with|wearing) [^,]+?(?= (?:is|stands|sits|holds) )")  # "Maria, in a hat, is..."
 _MORE_PEOPLE = re.compile(r"\b(?:m[ae]n|wom[ae]n|person|people|boys?|girls?|child|children|baby|lady|another)\b")
 
 
@@ -47,8 +48,8 @@ def _placed(sentence: str, kinds: dict[str, str]) -> str:
     stem, placed = without_full_stop(sentence), [*places, *days[:1], *periods[:1]]
     subject = _ONE_PERSON.match(stem)
     # With two people in the picture or two names in the context, nothing says who is who.
-    if subject and len(people) == 1 and not _MORE_PEOPLE.search(stem, subject.end()):
-        stem = people[0] + stem[subject.end() :]
+    if subject and len(people) == 1 and "name" not in kinds.values() and not _MORE_PEOPLE.search(stem, subject.end()):
+        stem = people[0] + _DESCRIPTION.sub(r",\g<0>,", stem[subject.end() :])
         placed += people
     ending = (
         [f"in {', '.join(places)}"] * bool(places)
@@ -70,4 +71,4 @@ def _kind(view: View, fact: str) -> str:
     texts = [PERSON_FRAME, f"{PERSON_FRAME} {fact},", PLACE_FRAME, f"{PLACE_FRAME} {fact},"]
     person_frame, as_person, place_frame, as_place = view.score(SCENE_PROMPT, texts)
     margin = (as_person - person_frame) - (as_place - place_frame)
-    return "person" if margin > CLEAR_MARGIN else "place" if margin < -CLEAR_MARGIN else "other"
+    return "person" if margin > CLEAR_MARGIN else "place" if margin < -CLEAR_MARGIN else "name"
