@@ -65,7 +65,8 @@ def test_a_scene_with_words_is_no_logo(reading):
 
 def test_a_blank_picture_is_flagged(reading, tmp_path):
     Image.new("RGB", (64, 64)).save(tmp_path / "lens cap.jpg")
-    assert reading.caption(tmp_path / "lens cap.jpg").captions[0].warnings == (BLANK,)
+    record = reading.caption(tmp_path / "lens cap.jpg", keywords=True)
+    assert (record.captions[0].warnings, record.concepts) == ((BLANK,), ())
 
 
 def test_a_bad_file_gives_a_record_and_loads_no_model(tmp_path):

@@ -19,7 +19,7 @@ from cutline.cli.app import app
 from cutline.photos import exiftool
 from cutline.record import Concept
 from tests.fakes import FakeReader, SteerableEngine, line
-from tests.photos.samples import photo
+from tests.newsroom import picture
 from tests.test_docs import PAGES, ROOT
 
 BLOCK = re.compile(r"^(<!-- not run\b.*\n+)?```(sh|console|python)\n((?s:.*?))^```$", re.M)
@@ -46,9 +46,9 @@ def _users_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(captioner, "_load_concepts", SeesACafe)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "samples", "samples")
-    for name in map(Path, PHOTOS):
+    for seed, name in enumerate(map(Path, PHOTOS)):
         name.parent.mkdir(exist_ok=True)
-        photo(name)
+        picture(seed).save(name)
     Path("terms.txt").write_text("cafe\ntram\n")
     Path("captions.json").write_text(json.dumps({"b.jpg": ["A small cafe."], "c.jpg": ["A red door."]}))
 

@@ -88,7 +88,7 @@ class Captioner:
             return Record(image=name, error=str(error))
 
     def _keywords(self, picture: Image, options: Options) -> tuple[Concept, ...]:
-        if not (options.keywords or options.vocabulary or options.guided):
+        if not (options.keywords or options.vocabulary or options.guided) or is_blank(picture):
             return ()
         found = self._concepts.get().find(picture, options.vocabulary)
         return tuple(concept for concept in found if not omitted_spans(concept.name, options.omit))

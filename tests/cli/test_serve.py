@@ -91,3 +91,8 @@ def test_review_names_what_is_wrong_with_its_file(tmp_path, content, cause):
     if content:
         (tmp_path / "run.jsonl").write_text(content)
     assert cause in refusal("review", tmp_path / "run.jsonl", "--no-open")
+
+
+def test_review_says_what_it_needs_in_place_of_a_table(tmp_path):
+    (tmp_path / "run.csv").write_text("image,caption\n")
+    assert "caption with -o run.jsonl" in refusal("review", tmp_path / "run.csv", "--no-open")

@@ -12,6 +12,7 @@ from cutline.record import Record
 from tests.outputs.records import names, record
 
 FAILED = Record(image="bad.jpg", error="the file is empty")
+KEYWORDS = ["a", "b c", "cat, wild", '12" disc', "x; y"]
 
 
 def test_coco_results_have_numbers_for_cocos_own_names(tmp_path):
@@ -30,13 +31,13 @@ def test_hugging_face_names_are_relative_to_the_metadata_file(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "+44 20", "-5 today", "@home", "'=quoted", '"Hi", 東京; she said', "'Tis"])
 def test_a_csv_cell_is_never_a_formula_and_reads_back_unchanged(tmp_path, text):
-    export([record(f"{text}.jpg", text, alt="Alt", keywords=["a", "b c"]), FAILED], tmp_path / "r.csv")
+    export([record(f"{text}.jpg", text, alt="Alt", keywords=KEYWORDS), FAILED], tmp_path / "r.csv")
     with (tmp_path / "r.csv").open(encoding="utf-8-sig", newline="") as stream:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(stream) for cell in row)
     good, bad = read_csv(tmp_path / "r.csv")
     assert (good.image, bad.captions) == (f"{text}.jpg", ())
     assert [(caption.style, caption.text) for caption in good.captions] == [("caption", text), ("alt", "Alt")]
-    assert [concept.name for concept in good.concepts] == ["a", "b c"]
+    assert [concept.name for concept in good.concepts] == KEYWORDS
 
 
 def test_an_unknown_format_is_refused(tmp_path):

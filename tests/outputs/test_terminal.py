@@ -10,6 +10,11 @@ def test_the_caption_can_be_piped_and_the_notes_tell_the_sources_apart(capsys):
     assert notes == "  ✓ Zula Cafe (read in the picture)\n  ? Paris (unverified: only the model says so)\n"
 
 
+def test_styles_are_named_in_the_notes_when_there_are_several(capsys):
+    show(Record(image="a.jpg", captions=(Caption("A cafe."), Caption("A shop.", style="alt"))), with_name=False)
+    assert capsys.readouterr() == ("A cafe.\nA shop.\n", "caption:\nalt:\n")
+
+
 def test_markup_and_escape_codes_stay_text(capsys):
     show(Record(image="[red]a.jpg", captions=(Caption("[bold]\x1b[2J :cat:"),)), with_name=True)
     assert capsys.readouterr().out == "[red]a.jpg\n  [bold]\ufffd[2J :cat:\n"

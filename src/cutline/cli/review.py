@@ -35,6 +35,7 @@ def review(
     Each decision is saved in RESULTS at once. With --write or --for, a button writes the accepted captions.
     """
     require_extra("web", "cutline review", *WEB_MODULES)
+    from cutline.batch.inputs import TABLE_SUFFIXES
     from cutline.outputs.results import locked
     from cutline.web.listen import open_port, serve_forever, token_for
     from cutline.web.review import review_app
@@ -42,6 +43,8 @@ def review(
 
     if not results.is_file():
         raise CutlineError(f"cannot read {results}: there is no such file")
+    if results.suffix.lower() in TABLE_SUFFIXES:
+        raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
     token, destinations = token_for(host), flags.destinations(context.params)
     with locked(results), open_port(host, port) as listener:
         serve_forever(review_app(Run(results), destinations, token=token), listener, browse=browse)

@@ -14,6 +14,7 @@ from cutline.tables import Row, read_table
 
 IMAGE_HEADINGS = ("image", "file_name", "file", "path", "photo", "image_path", "source_file")
 HEADER = ("image", "caption", "style", "keywords", "warnings", "error", "fingerprint")
+KEYWORD = re.compile(r'\s*"([^"]*[,;][^"]*)"\s*(?=[,;]|$)|([^,;]+)')
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """What a spreadsheet would run. A leading apostrophe makes it text."""
 
@@ -36,7 +37,7 @@ def read_csv(path: Path) -> Iterator[Record]:
         yield Record(
             image=image,
             captions=tuple(Caption(text, style=_style(row, path)) for row in same if (text := _cell(row, "caption"))),
-            concepts=tuple(Concept(name.strip(), 1.0) for name in re.split("[,;]", _cell(same[0], "keywords")) if name),
+            concepts=tuple(Concept(name, 1.0) for name in _split(_cell(same[0], "keywords"))),
             file_fingerprint=_cell(same[0], "fingerprint") or None,
         )
 
@@ -44,11 +45,17 @@ def read_csv(path: Path) -> Iterator[Record]:
 def _rows(record: Record, wording: Wording) -> Iterator[tuple[str, ...]]:
     if record.review == "rejected":
         return
-    listed = ", ".join(keywords(record))
+    listed = ", ".join(f'"{name}"' if re.search("[,;]", name) else name for name in keywords(record))
     for caption in record.captions[: 1 if wording.tags else None] or [Caption("")]:
         text = wording.main(record) if wording.tags else wording.text(record, caption)
         notes = "; ".join(caption.warnings), record.error or ""
         yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or ""
+
+
+def _split(listed: str) -> list[str]:
+    """A keyword that holds a comma or a semicolon stands in quotation marks."""
+    names = (quoted or plain.strip() for quoted, plain in KEYWORD.findall(listed))
+    return [name for name in names if name]
 
 
 def _cell(row: Row, name: str) -> str:

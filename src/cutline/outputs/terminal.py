@@ -28,10 +28,14 @@ def show(record: Record, *, with_name: bool) -> None:
     indent = "  " * with_name
     if with_name:
         out.print(Text(_printable(record.image), "bold"))
+    # Where the captions go to a file and the notes to the screen, the notes would be about nothing in sight.
+    with_notes = out.is_terminal or not notes.is_terminal or not with_name
+    has_styles = len({caption.style for caption in record.captions}) > 1
     for caption in record.captions:
+        if has_styles and with_notes:
+            notes.print(Text(f"{indent}{caption.style}:", "dim"))
         out.print(Text(indent) + _highlighted(caption))
-        # Where the captions go to a file and the notes to the screen, the notes would be about nothing in sight.
-        for note in _notes(caption) if out.is_terminal or not notes.is_terminal or not with_name else ():
+        for note in _notes(caption) if with_notes else ():
             notes.print(Text(f"{indent}  ") + note)
     if record.concepts:
         out.print(Text(_printable(f"{indent}keywords: {', '.join(concept.name for concept in record.concepts)}")))
