@@ -1,6 +1,6 @@
 import pytest
 
-from cutline.language.claims import claimed_words
+from cutline.language.claims import claimed_words, with_quotation_marks
 
 
 @pytest.mark.parametrize(
@@ -19,3 +19,9 @@ from cutline.language.claims import claimed_words
 )
 def test_claimed_words(text, expected):
     assert [text[start:end] for start, end in claimed_words(text)] == expected
+
+
+def test_a_title_does_not_end_a_quotation():
+    assert (
+        with_quotation_marks("A sign says Dentist Dr. Voss. It is red.") == 'A sign says "Dentist Dr. Voss". It is red.'
+    )

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -37,6 +38,7 @@ def sources(caption):
         ("A white mug with a handle.", 'A white mug with a handle and the words "Zula Cafe".'),
         ("A van with a ladder is parked.", 'A van with a ladder is parked, with the words "Zula Cafe".'),
         ("A sign that says Zula on a wall.", 'A sign that says "Zula Cafe" on a wall.'),
+        ('A shop with a sign that says "Zula Cafe" on it.', 'A shop with a sign that says "Zula Cafe".'),
         ('A shop called "Zola Cafe".', 'A shop called "Zula Cafe".'),
         ("The Zula Cafe at night.", "The Zula Cafe at night."),
     ],
@@ -86,6 +88,15 @@ def test_only_a_photo_without_lettering_gets_beams(lines, beams):
     assert [request.beams for request in engine.requests] == [beams]
 
 
+@pytest.mark.parametrize(("lines", "allowed"), [([], False), ([MENU], True)])
+def test_only_a_beam_search_is_kept_from_saying_that_a_thing_is_visible(lines, allowed):
+    write(engine := SteerableEngine("A dog."), lines)
+    logits = np.zeros(256)
+    for rule in engine.requests[0].filters:
+        rule(engine.encode(" A dog is visibl"), logits)
+    assert np.isfinite(logits[ord("e")]) == allowed
+
+
 @pytest.mark.parametrize(
     ("reading", "log_probability", "kept"),
     [('A shop called "Zed".', -1.0, True), ('A shop called "Zed".', -3.0, False), ("A big old shop.", 0.0, False)],
@@ -94,6 +105,15 @@ def test_a_sign_that_the_ocr_did_not_find_is_quoted_only_if_the_model_is_sure(re
     engine = SteerableEngine(lambda prompt: reading if prompt == READING_PROMPT else "A shop.")
     engine.score = lambda prompt, replies: [log_probability * ("Zed" in reply) for reply in replies]
     assert write(engine)[0].text == (reading if kept else "A shop.")
+
+
+@pytest.mark.parametrize(
+    ("log_probability", "lines", "kept"), [(-1.0, [], False), (-0.5, [], True), (-3.0, [line("DALLAS")], True)]
+)
+def test_a_place_stays_only_if_a_sign_has_it_or_the_model_is_sure(log_probability, lines, kept):
+    engine = SteerableEngine("A busy road in Dallas, Texas.")
+    engine.score = lambda prompt, replies: [log_probability * ("Dallas" in reply) for reply in replies]
+    assert write(engine, lines)[0].text == ("A busy road in Dallas, Texas." if kept else "A busy road.")
 
 
 def test_a_guessed_name_gives_way_to_the_sign_unless_the_model_is_sure():

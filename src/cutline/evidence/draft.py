@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from cutline.engines.filters import Never, NoRepeats, StartWith
 from cutline.engines.protocol import LogitFilter, Reply, Request, SteerableView, View
@@ -31,6 +32,12 @@ TASKS: dict[Style, str] = {
 SCENE_BEAMS = 3
 FIRST_WORDS = ("A", "An", "Two", "Three", "Four", "Several", "People")
 FILLER = ("A picture", "A photo", "An image", "is the", "are the")  # the last two lead to "main subject"
+# Denied these, a beam search finds what the subject is doing. Greedy decoding cannot turn back, and would guess.
+SAYS_NOTHING = (
+    *map(" ".join, product(("is", "are"), ("visible", "present", "shown", "seen", "captured", "depicted", "pictured"))),
+    *map(" ".join, product(("image", "photo", "photograph", "shot"), ("shows", "features", "depicts", "captures"))),
+    *("in the center", "in the middle.", "in the foreground."),
+)
 
 DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
 ONE_SENTENCE_WORDS = 40
@@ -113,7 +120,7 @@ def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
         banned += ['"', "'", "says", "reads"]
     rules: list[LogitFilter] = [NoRepeats(4 if brief.one_sentence else 6)]
     if brief.one_sentence and not brief.steered:
-        banned += FILLER
+        banned += FILLER + SAYS_NOTHING if brief.beams > 1 and not opening else FILLER
         rules.append(StartWith(tuple(view.encode(f" {word}")[0] for word in FIRST_WORDS)))
     return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules, *brief.guides)
 

@@ -17,10 +17,12 @@ INTRODUCER = (
     r"|(?:(?:with|has|and) )?the (?:words?|name|numbers?|letters?|text|title)"
 )
 """Words after which a caption spells out what is written."""
+_AFTER_TITLE = r"(?:(?<=\b(?:Dr|Mr|Ms))|(?<=\bMrs))"
 _UNQUOTED = re.compile(
     r"\b(?:says|saying|(?:that|which) (?:reads?|say)|the words?|the name(?! of))[:,]? "
     r"(?![\"“'‘]|(?:is|are|it|they|that)\b)"
-    r"(\w[^.,;\"]*?)(?= (?:on|in|is|are|at|above|written|hangs|displayed|and an?|with)\b|[,;]|\.(?:\s|$)|$)"
+    rf"(\w(?:{_AFTER_TITLE}\.|[^.,;\"])*?)"
+    rf"(?= (?:on|in|is|are|at|above|written|hangs|displayed|and an?|with)\b|[,;]|(?!{_AFTER_TITLE})\.\s|\.?$)"
 )
 
 

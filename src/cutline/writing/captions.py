@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cutline.encoders.reading import ReadLine
-from cutline.engines.protocol import LogitFilter, SteerableView, View
+from cutline.engines.protocol import LogitFilter, View
 from cutline.errors import PhotoError
 from cutline.evidence.draft import Brief, Draft, brief_for, write_draft
 from cutline.evidence.text import phrase
@@ -17,6 +17,7 @@ from cutline.selection.anchors import Anchor, focus_on, propose_anchors
 from cutline.selection.graphs import in_reading_order
 from cutline.writing.check import find_evidence
 from cutline.writing.context import with_context
+from cutline.writing.guesses import is_sure_of_a_name, without_guessed_place
 from cutline.writing.names import complete_name
 from cutline.writing.omit import omitted_spans, without_omitted
 from cutline.writing.quoting import is_about_signs, lead_with
@@ -25,8 +26,6 @@ from cutline.writing.spelling import settle_draft, settle_lines
 
 PROMINENT = 0.05
 """Text with a lower anchor score leads the draft only if the scene itself is about signs."""
-MERE_GUESS = -2.0
-"""In nats: the model gives such a name less than one chance in seven."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,8 @@ class Writer:
         """Up to `count` captions, and the lines with their spelling settled."""
         brief, draft = self._draft(lines)
         text, lines = settle_draft(self.view, brief.prompt, draft.text, lines)
+        if brief.one_sentence and not brief.steered:
+            text = without_guessed_place(self.view, brief.prompt, text, lines)
         lines = settle_lines(self.view, lines, text, signs=count + SIGNS_IN_A_SENTENCE)
         draft = replace(draft, text=text)
         quotable = [line for line in lines if not omitted_spans(line.text, brief.omit)]
@@ -74,17 +75,9 @@ class Writer:
         draft, reading = write_draft(self.view, brief), self._brief(has_text=True)
         if reading.prompt != brief.prompt and is_about_signs(draft.text):  # the model may read what the OCR could not
             second = write_draft(self.view, reading)
-            if has_lettering or self._is_sure_of_a_name(reading, second.text):
+            if has_lettering or is_sure_of_a_name(self.view, reading.prompt, second.text):
                 return reading, second
         return brief, draft
-
-    def _is_sure_of_a_name(self, brief: Brief, text: str) -> bool:
-        """Asked to read a photo that has nothing to read, the model makes up a sign, but with little conviction."""
-        spans = names(text)
-        if not spans or not isinstance(self.view, SteerableView):
-            return bool(spans)
-        scores = self.view.score(brief.prompt, [text[:edge].rstrip() for span in spans for edge in span])
-        return any(after - before >= MERE_GUESS for before, after in zip(scores[::2], scores[1::2], strict=True))
 
     def _first(self, brief: Brief, draft: Draft, lines: Sequence[ReadLine]) -> tuple[Draft, Anchor | None]:
         focus = focus_on(self.options.focus, lines) if self.options.focus else None

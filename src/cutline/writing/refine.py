@@ -34,6 +34,7 @@ def refine(view: View, brief: Brief, text: str, lines: Sequence[ReadLine]) -> st
     for anchor in anchors:
         text = complete_name(view, brief.prompt, text, anchor)
     text = re.sub(r'\bthe word (?="[^" ]+ )', "the words ", text)
+    text = re.sub(r'(\b(?:says|reads|saying) "[^"]+") on it\b', r"\1", text)
     unsaid = unsaid_anchors(text, lines)
     if not brief.one_sentence:
         return _add_to_paragraph(text, [anchor for anchor in unsaid if anchor.score >= WORTH_READING], brief.limit)
