@@ -20,7 +20,8 @@ _BLANK_SIGN = re.compile(
     r"\b(?:an?|the)(?: [a-z]+){0,4} (?:sign|banner|label|poster|billboard|plaque)"
     r"(?P<place> on it\b|(?=\.$| (?:on|in|above|over|outside|hangs|hanging|is on|is in) ))"
 )
-_ENDS_IN_WHAT_IT_HAS = re.compile(r"\b(?:with|has)\b(?!.* (?:is|are) )")
+_GOES_ON_TO_AN_ACTION = r".* (?:is|are|it \w+|\w{3,}(?:ing|ed) (?:at|to|on|in))\b"
+_ENDS_IN_WHAT_IT_HAS = re.compile(rf"\b(?:with|has)\b(?!{_GOES_ON_TO_AN_ACTION})")
 
 
 def is_about_signs(text: str) -> bool:
