@@ -41,6 +41,7 @@ def test_asides_go(sentence, shortest):
         "The shop sells apples, ripe pears, and plums.",
         "The mayor took bribes from builders, according to a rival.",
         "The change in the law came days after a protest.",
+        "The town has reached spring, a time when bees wake.",
         "Ida Voss, Tomas Brandt and Nora Quill, were there.",
     ],
 )

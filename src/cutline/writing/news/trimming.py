@@ -80,7 +80,7 @@ OPENING_PHRASE = re.compile(
 )
 NEEDS_ITS_END = re.compile(
     r"\b(?:c[oa]mes?|is|was|\w*[^e]ed|known|seen|looks?|looking|well|same|days?|weeks?|months?|years?"
-    r"|hours?|minutes?|just|shortly|soon|even|partly)$"
+    r"|hours?|minutes?|an? (?:time|moment|point|period|age|era)|just|shortly|soon|even|partly)$"
 )
 
 
