@@ -7,21 +7,20 @@ read from the full one; the frame probabilities are kept, to test other spelling
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import groupby, pairwise, permutations
 from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-import rapidocr
 from onnxruntime import InferenceSession
 from PIL import Image
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
-from rapidocr.utils.process_img import get_rotate_crop_image
 
 from cutline.encoders.ctc import Alphabet
 from cutline.encoders.quads import Corners, joined, part, sides
 from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.encoders.text_regions import find_lines, straighten
 from cutline.errors import CutlineError
 from cutline.runtime.checkpoint import Floats
 from cutline.runtime.session import open_session
@@ -43,8 +42,6 @@ class Ocr:
         self._recogniser = open_session(model_file("rec"))
         symbols = self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = Alphabet(["", *symbols, " "])
-        # Lower thresholds than RapidOCR's, which suit documents: faint signs matter, and scraps are dropped later.
-        self._find_boxes = DBPostProcess(thresh=0.2, box_thresh=0.35, unclip_ratio=1.6, use_dilation=True)
 
     def read(self, photo: Image.Image) -> tuple[ReadLine, ...]:
         """The lines of text in an upright RGB photo, from top to bottom."""
@@ -66,7 +63,7 @@ class Ocr:
         upright = [(line, corners * size) for line, corners in read if not line.upside_down]
         for (first, left), (second, right) in permutations(upright, 2):
             if (corners := joined(left, right)) is not None and first in lines and second in lines:
-                crop = Image.fromarray(get_rotate_crop_image(np.asarray(photo), corners))
+                crop, corners = straighten(np.asarray(photo), corners)
                 if (whole := self._recognise(crop, corners / size)).confidence >= SURE:
                     lines = [whole, *(line for line in lines if line not in (first, second))]
         return lines
@@ -74,11 +71,8 @@ class Ocr:
     def _crops(self, photo: Image.Image) -> Iterator[tuple[Image.Image, Corners]]:
         """Each line straightened, with its corners as fractions of the photo; the largest print first."""
         pixels, budget = np.asarray(photo), WIDTH_BUDGET
-        for corners in sorted(self._detect(photo), key=lambda corners: -min(sides(corners))):
-            crop = Image.fromarray(get_rotate_crop_image(pixels, corners))
-            width, height = sides(corners)
-            if crop.width == int(height) != int(width):  # the crop of a tall line comes turned on its side
-                corners = np.roll(corners, -1, axis=0)
+        for found in sorted(self._detect(photo), key=lambda corners: -min(sides(corners))):
+            crop, corners = straighten(pixels, found)
             yield crop, np.divide(corners, photo.size, dtype=np.float32)
             budget -= _scaled_width(crop)
             if budget <= 0:
@@ -88,8 +82,7 @@ class Ocr:
         area = photo.width * photo.height
         scale = math.sqrt(min(max(area, MIN_DETECTION_PIXELS), MAX_DETECTION_PIXELS) / area)
         width, height = (max(1, round(side * scale / DETECTION_STRIDE)) * DETECTION_STRIDE for side in photo.size)
-        boxes, _ = self._find_boxes(_run(self._detector, photo, (width, height)), (photo.height, photo.width))
-        return [np.asarray(box, np.float32) for box in boxes]
+        return find_lines(_run(self._detector, photo, (width, height))[0, 0], photo.size)
 
     def _read_either_way_up(self, crop: Image.Image, corners: Corners) -> ReadLine:
         line = self._recognise(crop, corners)
@@ -121,7 +114,8 @@ class Ocr:
 
 
 def model_file(task: str) -> Path:
-    found = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{task}_*.onnx"), key=lambda path: path.name)
+    package = find_spec("rapidocr")  # found, not imported
+    found = sorted(Path(package.origin).parent.glob(f"models/*_{task}_*.onnx")) if package and package.origin else []
     if not found:
         raise CutlineError("RapidOCR's models are missing. Run: pip install --force-reinstall rapidocr")
     return found[0]

@@ -13,6 +13,12 @@ MIN_SHARED = 0.25
 MAX_STEP = 0.25
 
 
+def clockwise(points: Corners) -> Corners:
+    """Four corners in order from the top left."""
+    left, right = (pair[pair[:, 1].argsort()] for pair in np.split(points[points[:, 0].argsort()], 2))
+    return np.array([left[0], right[0], right[1], left[1]])
+
+
 def sides(corners: Corners) -> tuple[float, float]:
     """The line's length and height."""
     top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).tolist()
