@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -117,3 +119,21 @@ def test_the_command_works_offline_without_torch_and_goes_on_past_bad_files(real
     assert [bool(record["error"]) for record in records] == [True, True, True, False]
     assert "Zula Cafe" in records[3]["captions"][0]["text"]
     assert all(f"{record['image']}: {record['error']}\n" in done.stderr for record in records[:3])
+
+
+@pytest.mark.real_model
+@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
+def test_ctrl_c_ends_a_folder_cleanly_while_the_model_is_at_work(real, tmp_path):
+    assert real.concurrency  # builds the cache
+    for number in range(8):
+        shutil.copy(SAMPLES / "cafe.jpg", tmp_path / f"{number}.jpg")
+    # A shell's background job inherits an ignored SIGINT.
+    script = "import signal as s; s.signal(s.SIGINT, s.default_int_handler); from cutline.cli.app import main; main()"
+    command = [sys.executable, "-c", script, "caption", tmp_path, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        for _ in range(3):
+            process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate()
+    assert process.returncode == 130
+    assert errors.splitlines()[-1].startswith("Stopped: ")

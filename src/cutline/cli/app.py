@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -62,6 +63,10 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="cutline")
+    except SystemExit as stop:
+        if isinstance(stop.code, int) and stop.code:
+            _fail(stop.code)
+        raise
     except Exception as error:
         if os.environ.get("CUTLINE_DEBUG"):
             raise
@@ -69,4 +74,15 @@ def main() -> None:
         if not isinstance(error, CutlineError):
             message = f"unexpected {type(error).__name__}: {message} (set CUTLINE_DEBUG=1 for the traceback)"
         print(f"cutline: {message}", file=sys.stderr)
-        sys.exit(2)
+        _fail(2)
+
+
+def _fail(status: int) -> NoReturn:
+    from cutline.batch.local import is_busy
+
+    if is_busy():  # ONNX Runtime aborts if Python shuts down round a thread that is inside it
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(status)
+    sys.exit(status)

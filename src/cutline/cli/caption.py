@@ -93,4 +93,5 @@ def caption(
     )
     make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)
     cluster = Cluster(ray, gpus=device == "cuda") if ray else None
-    caption_all(order, make_captioner, as_json=as_json, cluster=cluster)
+    is_default_engine = not (model or server) and engine != "transformers" and device in (None, "cpu")
+    caption_all(order, make_captioner, as_json=as_json, cluster=cluster, pairs=is_default_engine)

@@ -5,17 +5,25 @@ from functools import partial
 
 from cutline.batch.cluster import Cluster
 from cutline.batch.jobs import Captioning, crashed
-from cutline.batch.local import LocalWorkers
+from cutline.batch.local import LocalWorkers, in_pairs
 from cutline.batch.run import Order, Result, Workers, open_batch
 from cutline.cli.progress import note, tallying
 from cutline.outputs.terminal import show
 
 
 def caption_all(
-    order: Order, make_captioner: Callable[[], Captioning], *, as_json: bool = False, cluster: Cluster | None = None
+    order: Order,
+    make_captioner: Callable[[], Captioning],
+    *,
+    as_json: bool = False,
+    cluster: Cluster | None = None,
+    pairs: bool = False,
 ) -> None:
-    local = partial(LocalWorkers, make_captioner)
-    workers: Workers = partial(cluster.map, local, give_up=crashed) if cluster else local()
+    workers: Workers
+    if cluster:
+        workers = partial(cluster.map, partial(LocalWorkers, make_captioner), give_up=crashed)
+    else:
+        workers = partial(in_pairs, make_captioner) if pairs else LocalWorkers(make_captioner)
     stores = bool(order.outputs or order.destinations.kinds)
 
     explained = False

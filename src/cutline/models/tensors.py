@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cutline.models.vocabulary import END, PAD, START
 from cutline.runtime.checkpoint import Floats
-from cutline.runtime.session import threads
+from cutline.runtime.cores import threads
 
 
 def limit_threads() -> None:

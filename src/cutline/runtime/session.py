@@ -1,11 +1,10 @@
 """ONNX Runtime sessions, set up to share a small CPU."""
 
-import os
 from pathlib import Path
 
 from onnxruntime import InferenceSession, SessionOptions, get_available_providers
 
-from cutline.errors import CutlineError
+from cutline.runtime.cores import threads
 
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 """Each comes only with a build of ONNX Runtime that the user chose for it."""
@@ -24,11 +23,3 @@ def open_session(model: Path | bytes, *, gpu: bool = False) -> InferenceSession:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     source = model if isinstance(model, bytes) else str(model)
     return InferenceSession(source, options, providers=[*(gpu_providers() if gpu else ()), "CPUExecutionProvider"])
-
-
-def threads() -> int:
-    """0 leaves it to ONNX Runtime, which takes one for each physical core."""
-    setting = os.environ.get("CUTLINE_THREADS") or "0"
-    if not setting.isdecimal():
-        raise CutlineError(f"CUTLINE_THREADS must be a whole number, not {setting!r}")
-    return int(setting)
