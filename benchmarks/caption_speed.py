@@ -3,7 +3,7 @@
 python -m benchmarks.caption_speed DATA_FOLDER [--gguf FOLDER]
 
 Half of the photos are from DATA_FOLDER/svt, which are large and full of text, and half from DATA_FOLDER/coco.
-The contenders take turns on each photo, so that a change in the machine's speed falls on all alike.
+The contenders take turns on groups of six photos, so that a change in the machine's speed falls on all alike.
 Needs the "test" extra, Linux or macOS, a quiet machine, and measure.py beside DATA_FOLDER.
 docs/figures.md says how to build llama.cpp and make the files for --gguf.
 """
@@ -19,26 +19,44 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from functools import cache, partial
 from pathlib import Path
 
 import cutline  # first, since it switches the other libraries' telemetry off
 
 # isort: split
+from PIL import Image, ImageDraw, ImageFont
+
 from benchmarks import peers
+from cutline.batch.jobs import Job
+from cutline.batch.local import in_pairs
 from cutline.engines.onnx.engine import OnnxEngine
 from cutline.metrics import Settings, score
 from cutline.runtime.precision import best_precision
 
 OURS = "Cutline"
 SETS = ("svt", "coco")
-ALONE = 4  # photos that also get a process of their own
+GROUP = 6
+SIGNS = ("Harbour Bakery", "Milton Books", "Garden Centre", "Riverside Dental", "Atlas Hardware")
 
 
-def sample(data, count):
-    """Photos spread evenly over each set, the sets in turn."""
+def sample(data, rounds):
+    """Groups of photos spread evenly over each set, the sets in turn."""
     folders = [sorted((data / name / "images").iterdir()) for name in SETS]
-    samples = [folder[:: len(folder) // (count // 2)][: count // 2] for folder in folders]
-    return [photo for pair in zip(*samples, strict=True) for photo in pair]
+    samples = [folder[:: len(folder) // (rounds * GROUP)][: rounds * GROUP] for folder in folders]
+    return [tuple(photos[start::rounds]) for start in range(rounds) for photos in samples]
+
+
+def with_five_signs(photo, folder):
+    """A copy on which `-n 5` has five things to write about, as few real photos do."""
+    picture = Image.open(photo).convert("RGB")
+    draw, font = ImageDraw.Draw(picture), ImageFont.load_default(picture.width // 28)
+    for place, sign in enumerate(SIGNS):
+        corner = (picture.width * (0.05 + 0.55 * (place % 2)), picture.height * (0.05 + 0.19 * place))
+        draw.rectangle(draw.textbbox(corner, sign, font, stroke_width=8), "white")
+        draw.text(corner, sign, "black", font)
+    picture.save(copy := Path(folder, photo.name))
+    return copy
 
 
 def whole_process(*arguments, **variables):
@@ -54,15 +72,15 @@ def whole_process(*arguments, **variables):
     return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
-def race(contenders, photos):
-    """Each contender's seconds and caption for each of its photos."""
+def race(contenders, groups):
+    """Each contender's seconds for each of its groups, and its caption for each photo."""
     times, captions = defaultdict(dict), defaultdict(dict)
-    for place, photo in enumerate(photos):
-        for name, (caption, count) in contenders.items():
-            if place < count:
+    for place, group in enumerate(groups):
+        for name, (caption_all, rounds) in contenders.items():
+            if place < rounds * len(SETS):
                 start = time.perf_counter()
-                captions[name][photo] = caption(photo)
-                times[name][photo] = time.perf_counter() - start
+                captions[name].update(zip(group, caption_all(group), strict=True))
+                times[name][group] = time.perf_counter() - start
     return times, captions
 
 
@@ -89,11 +107,11 @@ def print_race(times, captions, data):
     print("| | Photos | A minute | Time against Cutline's | street, COCO | Sign recall | Misspelt | CIDEr-D | Words |")
     print("| --- " * 9 + "|")
     for name, taken in times.items():
-        parts = [list(taken), *([photo for photo in taken if photo.is_relative_to(data / part)] for part in SETS)]
+        parts = [list(taken), *([group for group in taken if group[0].is_relative_to(data / part)] for part in SETS)]
         ratios = [sum(map(taken.get, part)) / sum(map(times[OURS].get, part)) for part in parts]
-        pace = 60 * len(taken) / sum(taken.values())
+        pace = 60 * len(captions[name]) / sum(taken.values())
         figures = "{:.2f} | {:.2f}, {:.2f}".format(*ratios)
-        print(f"| {name} | {len(taken)} | {pace:.1f} | {figures} | {quality(captions[name], data)} |", flush=True)
+        print(f"| {name} | {len(captions[name])} | {pace:.1f} | {figures} | {quality(captions[name], data)} |")
 
 
 def cpu_name():
@@ -102,48 +120,55 @@ def cpu_name():
     return named[1] if named else platform.processor()
 
 
-def main(data, photos, model_card_photos, gguf):
-    chosen = sample(data, photos)
-    spare = max((data / "coco" / "images").iterdir())
+def in_a_folder(captioner, photos, n=1):
+    """The records, made as `cutline caption FOLDER` makes them."""
+    return list(in_pairs(captioner, (Job(str(photo), cutline.Options(n=n), "") for photo in photos)))
+
+
+def print_cost_of_five(captioner, photos, kind):
+    one = peers.seconds(in_a_folder, captioner, photos)
+    start = time.perf_counter()
+    written = statistics.mean(len(record.captions) for record in in_a_folder(captioner, photos, n=5))
+    print(f"-n 5 on {kind}: {(time.perf_counter() - start) / one:.2f} times the time, for {written:.1f} captions each.")
+
+
+def main(data, rounds, model_card_rounds, gguf):
+    groups = sample(data, rounds)
+    spare = sorted((data / "coco" / "images").iterdir())[-2:]
     # These go first: a child's peak memory starts from that of its parent.
-    with tempfile.TemporaryDirectory() as cache:
-        _, first_peak = whole_process(chosen[0], "-n", "3", CUTLINE_CACHE=cache)
-        alone = {photo: whole_process(photo, CUTLINE_CACHE=cache) for photo in chosen[:ALONE]}
+    with tempfile.TemporaryDirectory() as graphs:
+        _, folder_peak = whole_process(*groups[0], "-n", "3", CUTLINE_CACHE=graphs)
+        alone = [whole_process(photo, CUTLINE_CACHE=graphs) for photo in (*groups[0], *groups[1])]
 
-    captioner, model = cutline.Captioner(engine=OnnxEngine(gpu=False)), peers.load_transformers()
-    written = []
-
-    def ours(photo):
-        return captioner.caption(photo).captions[0].text
-
-    def ours_five(photo):
-        captions = captioner.caption(photo, n=5).captions
-        written.append(len(captions))
-        return captions[0].text
-
-    one_tile = peers.with_transformers(model, do_image_splitting=False)
-    ours(spare)
-    one_tile(spare)
-    contenders = {OURS: (ours, photos), "Cutline, `-n 5`": (ours_five, photos)}
+    single, paired = (cache(lambda: cutline.Captioner(engine=OnnxEngine(gpu=False))) for _ in range(2))
+    model = peers.load_transformers()
+    one_by_one = {"Cutline, one photo at a time": (lambda photo: single().caption(photo).captions[0].text, rounds)}
     if gguf:
-        contenders["llama.cpp, Q8_0"] = (peers.with_llama_cpp_at_its_best(gguf, spare), photos)
-    contenders["transformers, one tile"] = (one_tile, photos)
-    contenders["transformers, as the model card has it"] = (peers.with_transformers(model), model_card_photos)
-    times, captions = race(contenders, chosen)
+        one_by_one["llama.cpp, Q8_0"] = (peers.with_llama_cpp_at_its_best(gguf, spare[0]), rounds)
+    one_by_one["transformers, one tile"] = (peers.with_transformers(model, do_image_splitting=False), rounds)
+    for caption, _ in one_by_one.values():
+        caption(spare[1])
+    one_by_one["transformers, as the model card has it"] = (peers.with_transformers(model), model_card_rounds)
+    in_a_folder(paired, spare)
+
+    contenders = {OURS: (lambda group: [record.captions[0].text for record in in_a_folder(paired, group)], rounds)}
+    contenders |= {name: (partial(map, caption), count) for name, (caption, count) in one_by_one.items()}
+    times, captions = race(contenders, groups)
     print(f"{cpu_name()}, {peers.threads()} threads; Cutline in {best_precision()}, transformers in {model.dtype}.\n")
     print_race(times, captions, data)
 
-    whole, loaded = sum(taken for taken, _ in alone.values()), sum(times[OURS][photo] for photo in alone)
-    street, coco = (statistics.mean(written[start::2]) for start in range(2))
-    print(f"\nCaptions with -n 5: {street:.1f} for a street photo, {coco:.1f} for one of COCO's.")
-    print(f"One photo, whole process: {whole / len(alone):.1f} s, {whole / loaded:.2f} times its time above.")
-    print(f"Peak memory: {max(peak for _, peak in alone.values()):.2f} GB; on first use {first_peak:.2f} GB.")
+    whole, loaded = sum(taken for taken, _ in alone), sum(times[OURS][group] for group in groups[:2])
+    print(f"\nOne photo, whole process: {whole / len(alone):.1f} s, {whole / loaded:.2f} times its time in a folder.")
+    print(f"Peak memory: {max(peak for _, peak in alone):.2f} GB; for a folder, on first use, {folder_peak:.2f} GB.")
+    print_cost_of_five(paired, groups[0] + groups[1], "these photos")
+    with tempfile.TemporaryDirectory() as folder:
+        print_cost_of_five(paired, [with_five_signs(photo, folder) for photo in groups[1]], "copies with five signs")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--photos", type=int, default=16, choices=range(2, 201, 2), metavar="EVEN_NUMBER")
-    parser.add_argument("--model-card-photos", type=int, default=4, choices=range(0, 201, 2), metavar="EVEN_NUMBER")
+    parser.add_argument("--rounds", type=int, default=2, choices=range(1, 17), metavar="N", help="of 12 photos each")
+    parser.add_argument("--model-card-rounds", type=int, default=1, metavar="N", help="for the slowest peer")
     parser.add_argument("--gguf", type=Path, metavar="FOLDER", help="with model.gguf and mmproj.gguf for llama.cpp")
     main(**vars(parser.parse_args()))

@@ -56,7 +56,7 @@ def with_transformers(model, **settings):
 
 def with_llama_cpp(folder, *, flash_attention):
     """`folder` holds model.gguf and mmproj.gguf. Calling the library directly leaves out a server's overhead."""
-    from llama_cpp import Llama
+    from llama_cpp import Llama, _logger, mtmd_cpp
     from llama_cpp.llama_chat_format import MTMDChatHandler
 
     class WithPhoto(MTMDChatHandler):
@@ -64,6 +64,7 @@ def with_llama_cpp(folder, *, flash_attention):
             photo = self._mtmd_cpp.mtmd_default_marker().decode()
             return f"<|im_start|>User:{photo}{PROMPT}<end_of_utterance>\nAssistant:"
 
+    mtmd_cpp.mtmd_helper_log_set(_logger.llama_log_callback, None)  # or it prints lines for each photo
     model = Llama(
         str(folder / "model.gguf"),
         chat_handler=WithPhoto(str(folder / "mmproj.gguf"), verbose=False, use_gpu=False),
