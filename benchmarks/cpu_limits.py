@@ -10,6 +10,7 @@ import math
 import os
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from cutline.runtime.checkpoint import Checkpoint
 from cutline.runtime.session import open_session
 
 SIDE = 1024
+ROUNDS = 15
 MEMORY_BYTES = 400_000_000  # far larger than any cache, as the decoder's weights are
 DETECTION_SIZE = (1280, 960)
 
@@ -34,11 +36,13 @@ def seconds(work, *arguments):
     return time.process_time() - start
 
 
-def best_time(work, *arguments, runs=3):
-    return min(seconds(work, *arguments) for _ in range(runs))
+def best_times(works):
+    """They take turns, so that each meets the machine at its fastest."""
+    rounds = [{name: seconds(work) for name, work in works.items()} for _ in range(ROUNDS)]
+    return {name: min(times[name] for times in rounds) for name in works}
 
 
-def products_a_second(operator, left_type, right_type):
+def large_product(operator, left_type, right_type):
     x, weight = np.ones((SIDE, SIDE), left_type), np.ones((SIDE, 2 * SIDE), right_type)
     graph = helper.make_graph(
         [helper.make_node(operator, ["x", "w"], ["y"])],
@@ -48,11 +52,7 @@ def products_a_second(operator, left_type, right_type):
         [numpy_helper.from_array(weight, "w")],
     )
     model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
-    return SIDE * weight.size / best_time(open_session(model.SerializeToString()).run, None, {"x": x}, runs=8)
-
-
-def bytes_a_second():
-    return MEMORY_BYTES / best_time(np.max, np.ones(MEMORY_BYTES // 4, np.float32), runs=5)
+    return partial(open_session(model.SerializeToString()).run, None, {"x": x})
 
 
 def detector_products():
@@ -87,14 +87,6 @@ def decoder_weights(config):
 
 
 def report(path, engine):
-    floats, integers = (
-        products_a_second("MatMul", np.float32, np.float32),
-        products_a_second("MatMulInteger", np.uint8, np.int8),
-    )
-    memory = bytes_a_second()
-    print(f"Limits: {floats / 1e9:.0f} G multiply-adds a second in float32, {integers / 1e9:.0f} G in int8; ", end="")
-    print(f"{memory / 1e9:.1f} GB a second read from memory.\n")
-
     model, config, photo = engine._model, Checkpoint(DEFAULT_MODEL).config, decode(path)
     tokens, cache = model.see(photo), model.empty_cache(256)
     in_int8, in_float = vision_products(config)
@@ -104,24 +96,32 @@ def report(path, engine):
     def step(count):
         model.logits(model.decode(tokens[:count], np.ones((count, len(tokens) + count), bool), cache))
 
-    def step_limit(count):
-        return (layers + head) * max(1 / memory, count / integers)
-
-    stages = {
+    stages = {  # the work; its multiply-adds in float32 and in int8; the bytes of weights that it reads
         "Finding text in 1.2 megapixels": (
-            best_time(detector.run, None, {detector.get_inputs()[0].name: pixels}, runs=2),
-            detector_products() / floats,
+            partial(detector.run, None, {detector.get_inputs()[0].name: pixels}),
+            (detector_products(), 0, 0),
         ),
-        "Vision tower": (best_time(model.see, photo, runs=2), in_int8 / integers + in_float / floats),
+        "Vision tower": (partial(model.see, photo), (in_float, in_int8, 0)),
         f"Decoder, on the photo's {len(tokens)} tokens": (
-            best_time(model.decode, tokens, np.tri(len(tokens), dtype=bool), cache),
-            len(tokens) * layers / integers,
+            partial(model.decode, tokens, np.tri(len(tokens), dtype=bool), cache),
+            (0, len(tokens) * layers, layers),
         ),
-        "Decoder, a step of 1 token": (best_time(step, 1, runs=8), step_limit(1)),
-        "Decoder, a step of 4 tokens": (best_time(step, 4, runs=8), step_limit(4)),
+        "Decoder, a step of 1 token": (partial(step, 1), (0, layers + head, layers + head)),
+        "Decoder, a step of 4 tokens": (partial(step, 4), (0, 4 * (layers + head), layers + head)),
     }
+    probes = {
+        "float32": large_product("MatMul", np.float32, np.float32),
+        "int8": large_product("MatMulInteger", np.uint8, np.int8),
+        "memory": np.ones(MEMORY_BYTES // 4, np.float32).max,
+    }
+    times = best_times(probes | {name: work for name, (work, _) in stages.items()})
+    floats, integers = (2 * SIDE**3 / times[kind] for kind in ("float32", "int8"))
+    memory = MEMORY_BYTES / times["memory"]
+    print(f"Limits: {floats / 1e9:.0f} G multiply-adds a second in float32, {integers / 1e9:.0f} G in int8; ", end="")
+    print(f"{memory / 1e9:.1f} GB a second read from memory.\n")
     print("| Stage | Time, ms | At the limit, ms | Share of the limit |\n| --- | --- | --- | --- |")
-    for name, (taken, limit) in stages.items():
+    for name, (_, (float_products, integer_products, read)) in stages.items():
+        taken, limit = times[name], max(float_products / floats + integer_products / integers, read / memory)
         print(f"| {name} | {1000 * taken:.0f} | {1000 * limit:.0f} | {limit / taken:.0%} |")
 
 
