@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from cutline import Captioner
-from cutline.captioner import BLANK
+from cutline.captioner import BLANK, BLURRED
 from tests.fakes import TextOnlyEngine
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -63,6 +63,15 @@ def test_a_scene_with_words_is_no_logo(reading):
     record = reading.caption((SAMPLES / "cafe.jpg").read_bytes(), also=("alt",))
     assert [caption.style for caption in record.captions] == ["caption", "alt"]
     assert record.captions[1].text == 'A wall, with the words "Zula Cafe".'
+
+
+@pytest.mark.parametrize(("sharp_part", "warnings"), [(0, (BLURRED,)), (0.4, ()), (1, ())])
+def test_a_picture_is_flagged_only_if_it_is_blurred_all_over(reading, tmp_path, sharp_part, warnings):
+    photo = Image.open(SAMPLES / "astronaut.jpg")
+    picture = photo.filter(ImageFilter.GaussianBlur(photo.width / 100))
+    picture.paste(photo.crop((0, 0, photo.width, round(sharp_part * photo.height))))
+    picture.save(tmp_path / "photo.png")
+    assert reading.caption(tmp_path / "photo.png").captions[0].warnings == warnings
 
 
 def test_a_blank_picture_is_flagged(reading, tmp_path):

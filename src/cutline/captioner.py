@@ -14,7 +14,7 @@ from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.filters import Scatter
 from cutline.engines.protocol import Engine, SteerableView, View
 from cutline.errors import CutlineError, PhotoError, require_extra
-from cutline.evidence.flat import is_blank, is_wordmark
+from cutline.evidence.flat import is_blank, is_blurred, is_wordmark
 from cutline.evidence.text import tidy_lines
 from cutline.models.marker import is_run
 from cutline.options import Options
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 Loaded = TypeVar("Loaded")
 
 BLANK = "the picture is one flat colour, so anything that the caption sees in it is made up"
+BLURRED = "the picture is blurred, so what the caption sees in it may be a guess"
 
 
 class Captioner:
@@ -122,8 +123,8 @@ class Captioner:
 
 
 def _warned(captions: Sequence[Caption], picture: Image, lines: Sequence[ReadLine]) -> tuple[Caption, ...]:
-    blank = (BLANK,) if not lines and is_blank(picture) else ()
-    return tuple(replace(caption, warnings=caption.warnings + blank) for caption in captions)
+    doubts = (BLANK,) if not lines and is_blank(picture) else (BLURRED,) if is_blurred(picture) else ()
+    return tuple(replace(caption, warnings=caption.warnings + doubts) for caption in captions)
 
 
 def _as_read(lines: Sequence[ReadLine]) -> tuple[TextLine, ...]:

@@ -1,4 +1,4 @@
-"""Pictures with no scene in them: blank ones, and those that are only a few words, such as a logo."""
+"""Pictures with no scene in them: blank ones, blurred ones, and those that are only a few words, such as a logo."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,23 @@ from cutline.language.words import count_words
 MAX_WORDS, MAX_LINES = 12, 4
 SIDE = 128
 SAME_COLOUR = 12
+SEEN_SIDE = 512
+MIN_SHARPNESS = 0.15
 
 
 def is_blank(photo: Image.Image) -> bool:
     pixels = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.BOX))
     return bool(np.ptp(pixels, axis=(0, 1)).max() <= SAME_COLOUR)
+
+
+def is_blurred(photo: Image.Image) -> bool:
+    """Whether even its sharpest edges are soft for its contrast, at the size at which a model sees it."""
+    small = photo.convert("L")
+    small.thumbnail((SEEN_SIDE, SEEN_SIDE))
+    grey = np.pad(np.asarray(small, np.float32), 1, mode="edge")
+    edges = np.abs(4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:])
+    contrast = np.ptp(np.percentile(grey, (1, 99)))
+    return bool(contrast > SAME_COLOUR and np.percentile(edges, 99.9) < MIN_SHARPNESS * contrast)
 
 
 def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
