@@ -47,7 +47,7 @@ def straighten(pixels: NDArray[np.uint8], corners: Corners) -> tuple[Image.Image
 
 
 def _mean_inside(probabilities: Floats, corners: cv2.typing.MatLike) -> float:
-    points = corners.astype(np.int32).clip(0, np.subtract(probabilities.shape[::-1], 1)).astype(np.int32)
+    points = corners.clip(0, np.subtract(probabilities.shape[::-1], 1)).astype(np.int32)
     left, top, width, height = cv2.boundingRect(points)
     inside = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), points - np.array([left, top], np.int32), 1)
     return float(probabilities[top : top + height, left : left + width][inside > 0].mean())
