@@ -1,0 +1,1 @@
+"""How the models that Cutline ships were made."""

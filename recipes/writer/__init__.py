@@ -1,0 +1,1 @@
+"""The training data of the writer: pictures drawn with known truth, and their captions."""
