@@ -6,7 +6,7 @@ python -m benchmarks.batch_kills
 import tempfile
 from pathlib import Path
 
-from tests.batch.killing import kill_repeatedly
+from tests.library.killing import kill_repeatedly
 
 KILLS, PHOTOS = 20, 12
 

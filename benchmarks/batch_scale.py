@@ -14,10 +14,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from cutline.batch.run import Order
 from cutline.cli.captioning import caption_all
-from cutline.outputs.destinations import Destinations
-from tests.batch.trivial import Trivial
+from cutline.library.destinations import Destinations
+from cutline.library.run import Order
+from tests.library.trivial import Trivial
 
 PER_FOLDER = 1000
 

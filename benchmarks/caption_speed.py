@@ -28,9 +28,9 @@ import cutline  # first, since it switches the other libraries' telemetry off
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks import peers
-from cutline.batch.jobs import Job
-from cutline.batch.local import in_pairs
 from cutline.engines.onnx.engine import OnnxEngine
+from cutline.library.jobs import Job
+from cutline.library.local import in_pairs
 from cutline.metrics import Settings, score
 from cutline.runtime.precision import best_precision
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.runs import captioned, difference, heading, percentages, row, trained
-from cutline.models.dirm.method import REINFORCED, SUPERVISED
+from cutline.concepts.model.method import REINFORCED, SUPERVISED
 
 ABLATIONS = {"DIRM": "scatter", "Without scatter mapping": "dense", "Without refinement": "none"}
 

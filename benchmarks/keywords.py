@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cutline.concepts.keywords import MAX_CONCEPTS, MIN_SCORE, WEIGHTS, ConceptFinder, calibrated, general_vocabulary
 from cutline.encoders.siglip import Siglip
-from cutline.evidence.concepts import MAX_CONCEPTS, MIN_SCORE, WEIGHTS, ConceptFinder, calibrated, general_vocabulary
 from cutline.language.words import FUNCTION_WORDS, folded_words
 from cutline.photos.decode import decode
 from cutline.runtime.cache import cached

@@ -8,8 +8,8 @@ A logistic regression on the articles at even positions: does the editor's capti
 import numpy as np
 from news_names import Bench
 
-from cutline.selection.entities import DEFAULT, measure_features
-from cutline.writing.news.gate import EVEN_ODDS_SCORE
+from cutline.news.groundedness import DEFAULT, measure_features
+from cutline.news.selection import EVEN_ODDS_SCORE
 
 # Set by judgement, most of them because they are too rare in the data to fit.
 FIXED = (

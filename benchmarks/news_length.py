@@ -13,15 +13,15 @@ from statistics import mean
 from news_names import Bench, named
 
 from cutline.engines.protocol import Reply
-from cutline.evidence.article import clean_article
-from cutline.evidence.context import Digest, Picture
-from cutline.evidence.mentions import Name
-from cutline.evidence.names import find_names
-from cutline.evidence.wire import PhotoNotes, clean_caption
 from cutline.language.sentences import sentences
+from cutline.news.article import clean_article
+from cutline.news.candidates import find_names
+from cutline.news.desk import UNRELATED, Story
+from cutline.news.digest import Digest, Picture
+from cutline.news.mentions import Name
+from cutline.news.wire import PhotoNotes, clean_caption
 from cutline.options import Options
 from cutline.record import Caption, Record
-from cutline.writing.news.desk import UNRELATED, Story
 
 WORDS, BAND, LONG_SOURCE = 104, range(94, 115), 300
 HEADINGS = {"People": "PERSON", "Organizations": "ORG", "Locations": "GPE", "Events": "EVENT"}

@@ -17,17 +17,17 @@ from statistics import mean
 from news_models import KeptNer, KeptQa, KeptSiglip, Memory, NoAnswers
 
 from cutline.engines.onnx.engine import OnnxEngine
-from cutline.evidence.article import Article
-from cutline.evidence.context import Picture
+from cutline.news.archive.corpus import read_corpus
+from cutline.news.article import Article
+from cutline.news.desk import DOUBTFUL, UNRELATED, NewsDesk
+from cutline.news.digest import Picture
+from cutline.news.groundedness import DEFAULT, measure_features, score_entities
+from cutline.news.selection import EVEN_ODDS_SCORE, Gate
+from cutline.news.writing.compose import Composer
+from cutline.news.writing.length import Length
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Entity, Record
-from cutline.retrieval.corpus import read_corpus
-from cutline.selection.entities import DEFAULT, measure_features, score_entities
-from cutline.writing.news.compose import Composer
-from cutline.writing.news.desk import DOUBTFUL, UNRELATED, NewsDesk
-from cutline.writing.news.gate import EVEN_ODDS_SCORE, Gate
-from cutline.writing.news.length import Length
 
 ANY_SCENE = "Something of an ordinary size is in the middle of it."  # 11 words, and no name
 STOP_WORDS = set("the and for with from this that new his her our you but".split())

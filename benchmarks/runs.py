@@ -1,22 +1,22 @@
 """What the benchmarks of the trained models share: training by name, captioning a split, and tables."""
 
 from cutline import metrics
-from cutline.models import evaluation
-from cutline.models.data.inputs import Inputs
-from cutline.models.run import Run
-from cutline.models.settings import read_changes
-from cutline.models.training.train import train
+from cutline.trainable import open_run
+from cutline.training import evaluation
+from cutline.training.data.inputs import Inputs
+from cutline.training.settings import read_changes
+from cutline.training.train import train
 
 
 def trained(method, data, folder, *assignments):
     """The folder of a finished run. One that was stopped goes on, and one that is finished is left alone."""
-    train(method, "cpu", read_changes(None, assignments), Inputs(data), folder)
+    train(method, "cpu", read_changes(None, assignments), Inputs(data), open_run(folder))
     return folder
 
 
 def loaded(folder, data, *assignments, stage=None):
-    model = Run(folder).load(read_changes(None, assignments), stage)
-    return model, evaluation.samples_for(Run(folder), model, Inputs(data), "val")
+    model = open_run(folder).load(read_changes(None, assignments), stage)
+    return model, evaluation.samples_for(open_run(folder), model, Inputs(data), "val")
 
 
 def captioned(folder, data, *assignments, n=1, stage=None):

@@ -17,9 +17,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from cutline.language.lexicon import is_known
-from cutline.models.data.find import find_examples
-from cutline.models.data.locate import with_photos
-from cutline.models.vocabulary import split_words
+from cutline.training.data.find import find_examples
+from cutline.training.data.locate import with_photos
+from cutline.training.vocabulary import split_words
 
 SIDE = 448
 BOARDS = {"red": "#d01c1c", "yellow": "#f5d415", "blue": "#1c46c8", "green": "#14873c", "white": "#f4f4f4"}

@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PIL.Image import Image
 
+from cutline.concepts.gate import ConceptGate
 from cutline.encoders.reading import Reader, ReadLine
 from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.filters import Scatter
 from cutline.engines.protocol import Engine, SteerableView, View
 from cutline.errors import CutlineError, PhotoError, require_extra
-from cutline.evidence.flat import is_blank, is_blurred, is_wordmark
-from cutline.evidence.text import tidy_lines
-from cutline.models.marker import is_run
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Concept, Record, TextLine
-from cutline.selection.concepts import ConceptGate
-from cutline.writing.captions import Writer
+from cutline.signs.flat import is_blank, is_blurred, is_wordmark
+from cutline.signs.writer import Writer
+from cutline.training.marker import is_run
 from cutline.writing.omit import omitted_spans
+from cutline.writing.readings import tidy_lines
 from cutline.writing.trained import finish_all, refuse_instructions
 from cutline.writing.translate import needs_translating, translate
 
 if TYPE_CHECKING:
-    from cutline.evidence.concepts import ConceptFinder
-    from cutline.models.photo import TrainedModel
-    from cutline.writing.news.desk import NewsDesk
+    from cutline.concepts.keywords import ConceptFinder
+    from cutline.news.desk import NewsDesk
+    from cutline.training.photo import TrainedModel
 
 Loaded = TypeVar("Loaded")
 
@@ -157,7 +157,7 @@ def _load_ocr() -> Reader:
 
 
 def _load_concepts() -> "ConceptFinder":
-    from cutline.evidence.concepts import ConceptFinder
+    from cutline.concepts.keywords import ConceptFinder
 
     return ConceptFinder()
 
@@ -166,12 +166,13 @@ def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel"
     if engine is not None:
         raise CutlineError("--engine chooses what runs a pretrained model, and --model names a training run")
     require_extra("train", "a trained model", "torch")
-    from cutline.models.photo import TrainedModel
+    from cutline.trainable import open_run
+    from cutline.training.photo import TrainedModel
 
-    return TrainedModel(Path(folder), device)
+    return TrainedModel(open_run(Path(folder)), device)
 
 
 def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":
-    from cutline.writing.news.desk import NewsDesk
+    from cutline.news.desk import NewsDesk
 
     return NewsDesk(engine)

@@ -17,8 +17,8 @@ from cutline.engines.chat import JOINER
 from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Reply, Request, SteerableView
 from cutline.errors import CutlineError
-from cutline.evidence.draft import LOOPED
-from cutline.writing.news.desk import NewsDesk
+from cutline.news.desk import NewsDesk
+from cutline.writing.draft import LOOPED
 from tests.fakes import FakeReader, line
 from tests.mock_server import MockServer, says
 from tests.newsroom import STORY, FakeNer, FakeQa, FakeSiglip

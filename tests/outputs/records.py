@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from cutline.outputs.destinations import Destinations
+from cutline.library.destinations import Destinations
+from cutline.library.filing import Writer
 from cutline.outputs.plain import captions_fingerprint
-from cutline.outputs.writer import Writer
 from cutline.photos.fingerprint import Fingerprint
 from cutline.record import Caption, Concept, Record
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from cutline.outputs.destinations import Destinations
+from cutline.library.destinations import Destinations
 from cutline.outputs.exports import export
 from cutline.outputs.results import read_results
 from cutline.photos import exiftool

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
+from cutline.library.destinations import Destinations
 from cutline.options import Options
-from cutline.outputs.destinations import Destinations
 from cutline.outputs.exports import export
 from cutline.web import review, service
 from cutline.web.api import Worker

@@ -2,9 +2,9 @@ import pytest
 
 from cutline.engines.protocol import Reply
 from cutline.errors import CutlineError, PhotoError
-from cutline.evidence.draft import CUT, LOOPED
 from cutline.options import Options
 from cutline.record import Caption, Evidence
+from cutline.writing.draft import CUT, LOOPED
 from cutline.writing.translate import needs_translating, translate
 from tests.fakes import TextOnlyEngine
 

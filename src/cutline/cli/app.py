@@ -78,7 +78,7 @@ def main() -> None:
 
 
 def _fail(status: int) -> NoReturn:
-    from cutline.batch.local import is_busy
+    from cutline.library.local import is_busy
 
     if is_busy():  # ONNX Runtime aborts if Python shuts down round a thread that is inside it
         for stream in (sys.stdout, sys.stderr):

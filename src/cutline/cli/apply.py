@@ -40,8 +40,8 @@ def apply(
 
     Text that a person wrote after the run stays, even with --overwrite.
     """
-    from cutline.batch import apply as applying
     from cutline.cli.progress import tallying
+    from cutline.library import apply as applying
 
     destinations = flags.destinations(context.params)
     with tallying(applying.count_records(results), dry_run=dry_run, resumable=True) as tally:

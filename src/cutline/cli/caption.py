@@ -60,11 +60,11 @@ def caption(
       cutline caption maria.jpg --style alt --context "Maria, Lisbon, 2019"
       cutline caption Pictures/ --also alt --write xmp -o run.jsonl
     """
-    from cutline.batch.cluster import Cluster
-    from cutline.batch.run import Order
     from cutline.captioner import Captioner
     from cutline.cli.captioning import caption_all
-    from cutline.evidence.vocabulary import read_vocabulary
+    from cutline.concepts.keyword_list import read_vocabulary
+    from cutline.library.cluster import Cluster
+    from cutline.library.run import Order
 
     options = Options(
         n=n,

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from cutline.batch.cluster import Cluster
-from cutline.batch.jobs import Captioning, crashed
-from cutline.batch.local import LocalWorkers, in_pairs
-from cutline.batch.run import Order, Result, Workers, open_batch
 from cutline.cli.progress import note, tallying
+from cutline.library.cluster import Cluster
+from cutline.library.jobs import Captioning, crashed
+from cutline.library.local import LocalWorkers, in_pairs
+from cutline.library.run import Order, Result, Workers, open_batch
 from cutline.outputs.terminal import show
 
 

@@ -10,8 +10,8 @@ from cutline.cli import training_flags as flags
 from cutline.cli.score import show_notes
 from cutline.errors import CutlineError, require_extra
 from cutline.files import write_text
-from cutline.models.marker import is_run
 from cutline.options import MAX_CAPTIONS
+from cutline.training.marker import is_run
 
 
 def evaluate(
@@ -42,16 +42,19 @@ def evaluate(
     """
     require_extra("train", "a trained model", "torch")
     from cutline.metrics import Settings
-    from cutline.models import evaluation
-    from cutline.models.data.inputs import Inputs
-    from cutline.models.run import Run
-    from cutline.models.settings import read_changes
     from cutline.outputs.scores import show_scores
+    from cutline.trainable import open_run
+    from cutline.training import evaluation
+    from cutline.training.data.inputs import Inputs
+    from cutline.training.settings import read_changes
 
     if output:
         _check_output(output, data)
-    model = Run(run).load(read_changes(config, assignments or ()), stage)
-    samples = evaluation.samples_for(Run(run), model, Inputs(data, images, features, text_features, skip_bad), split)
+    trained = open_run(run)
+    model = trained.load(read_changes(config, assignments or ()), stage)
+    samples = evaluation.samples_for(
+        open_run(run), model, Inputs(data, images, features, text_features, skip_bad), split
+    )
     if not output and not any(sample.example.captions for sample in samples):
         raise CutlineError(f"the {split} split has no captions to score against; -o FILE.json writes a submission")
     results = list(evaluation.write_all(model, samples, n))
@@ -66,7 +69,7 @@ def evaluate(
 
 
 def _check_output(output: Path, data: Path) -> None:
-    from cutline.models.data.find import would_be_read
+    from cutline.training.data.find import would_be_read
 
     if output.suffix.lower() not in (".json", ".jsonl"):
         raise CutlineError(f"-o takes a .json file for a submission or a .jsonl file for records, not {output}")

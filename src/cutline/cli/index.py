@@ -41,11 +41,11 @@ def add(
     from rich.console import Console
     from rich.progress import track
 
-    from cutline.batch.cluster import Cluster
     from cutline.encoders.siglip import Siglip
-    from cutline.retrieval.corpus import read_corpus
-    from cutline.retrieval.indexing import Encoded, Job, add_corpus, encode_photos
-    from cutline.retrieval.store import Store
+    from cutline.library.cluster import Cluster
+    from cutline.news.archive.corpus import read_corpus
+    from cutline.news.archive.indexing import Encoded, Job, add_corpus, encode_photos
+    from cutline.news.archive.store import Store
 
     def encode(jobs: Sequence[Job]) -> Iterable[Encoded]:
         done = cluster.map(lambda: partial(encode_photos, Siglip()), jobs) if cluster else encode_photos(siglip, jobs)
@@ -79,10 +79,10 @@ def search(
     """List the articles that have each photo, best first."""
     from cutline.encoders.siglip import Siglip
     from cutline.engines.choose import choose_engine
+    from cutline.news.archive.search import Archive, Retrieval, describe
+    from cutline.news.archive.store import Store
     from cutline.photos.decode import decode
     from cutline.photos.find import find_photos
-    from cutline.retrieval.search import Archive, Retrieval, describe
-    from cutline.retrieval.store import Store
 
     siglip, engine = Siglip(), cache(choose_engine)  # only an uncertain search loads the model that writes
     archive = Archive(Store(folder, siglip.name), siglip, lambda photo: describe(engine(), photo))
@@ -111,7 +111,7 @@ def search(
 @app.command()
 def remove(folder: Folder, ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Articles' ids.")]) -> None:
     """Take articles and their photos out of the index."""
-    from cutline.retrieval.store import Store
+    from cutline.news.archive.store import Store
 
     with Store.writing(folder) as store:
         if unknown := sorted(set(ids) - store.digests().keys()):
@@ -124,7 +124,7 @@ def remove(folder: Folder, ids: Annotated[list[str], typer.Argument(metavar="ID.
 @app.command()
 def info(folder: Folder, as_json: AsJson = False) -> None:
     """Show the index's format, encoder and size."""
-    from cutline.retrieval.store import FORMAT, Store
+    from cutline.news.archive.store import FORMAT, Store
 
     store = Store(folder)
     articles, photos = store.counts()

@@ -11,7 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from cutline.batch.run import Result
+from cutline.library.run import Result
 
 LOG_SECONDS = 60
 """How often a log file, which cannot show a bar, gets a line."""

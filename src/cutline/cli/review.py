@@ -35,7 +35,7 @@ def review(
     Each decision is saved in RESULTS at once. With --write or --for, a button writes the accepted captions.
     """
     require_extra("web", "cutline review", *WEB_MODULES)
-    from cutline.batch.inputs import TABLE_SUFFIXES
+    from cutline.library.inputs import TABLE_SUFFIXES
     from cutline.outputs.results import locked
     from cutline.web.listen import open_port, serve_forever, token_for
     from cutline.web.review import review_app

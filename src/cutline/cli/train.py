@@ -34,12 +34,14 @@ def train(
     Reads photos with .txt sidecars, and the other formats that `cutline score` reads.
     """
     require_extra("train", "training", "torch", "accelerate", "matplotlib", "textblob")
-    from cutline.models.data.inputs import Inputs
-    from cutline.models.settings import read_changes
-    from cutline.models.training import train as training
+    from cutline.trainable import open_run
+    from cutline.training import train as training
+    from cutline.training.data.inputs import Inputs
+    from cutline.training.settings import read_changes
 
     changes = read_changes(config, [*(assignments or ()), *([] if seed is None else [f"training.seed={seed}"])])
-    history = training.train(method, preset, changes, Inputs(data, images, features, text_features, skip_bad), out)
+    inputs = Inputs(data, images, features, text_features, skip_bad)
+    history = training.train(method, preset, changes, inputs, open_run(out))
     if history:
         best = 100 * max(history.scores())
         print(f"{out}: CIDEr {best:.1f} on the held-out images, after {history.total_steps:,} steps")

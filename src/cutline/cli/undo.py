@@ -25,10 +25,10 @@ def undo(
 
     Text that a person has edited since then stays.
     """
-    from cutline.batch.run import Result
     from cutline.cli.progress import tallying
-    from cutline.outputs import undo as undoing
-    from cutline.outputs.history import History
+    from cutline.library import undo as undoing
+    from cutline.library.history import History
+    from cutline.library.run import Result
 
     with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
         for outcome in undoing.undo(history, paths or (), dry_run=dry_run):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 if TYPE_CHECKING:
-    from cutline.outputs.destinations import Destinations
+    from cutline.library.destinations import Destinations
 
 
 class Kind(StrEnum):
@@ -62,7 +62,7 @@ DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and w
 
 def destinations(flags: Mapping[str, Any]) -> "Destinations":
     """From a command's parsed flags, `context.params`. A flag that the command lacks keeps its default."""
-    from cutline.outputs.destinations import Destinations
+    from cutline.library.destinations import Destinations
     from cutline.outputs.plain import Wording
 
     tags = flags.get("style") == "tags"

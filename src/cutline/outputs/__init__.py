@@ -1,1 +1,1 @@
-"""One writer for each format."""
+"""One file for each format, with no state."""

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body, FastAPI, Response
 
 from cutline.errors import CutlineError
-from cutline.outputs.destinations import Destinations
+from cutline.library.destinations import Destinations
+from cutline.library.filing import Writer
 from cutline.outputs.report.preview import preview
 from cutline.outputs.results import locate
-from cutline.outputs.writer import Writer
 from cutline.photos import exiftool
 from cutline.web.app import bare_app, protect
 from cutline.web.changes import Change

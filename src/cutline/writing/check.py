@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cutline.encoders.reading import ReadLine
-from cutline.evidence.text import find_runs, mentions
 from cutline.language.claims import claimed_words
 from cutline.language.words import WORD
 from cutline.options import Options
 from cutline.record import Box, Evidence, Source
+from cutline.writing.readings import find_runs, mentions
 
 UNIT = re.compile(r"[$£€¥](?=\d)|(?<=\d)%")
 

@@ -7,10 +7,10 @@ by rule, and the model is only asked whether a name is a person's or a place's.
 import re
 
 from cutline.engines.protocol import SteerableView, View
-from cutline.evidence.draft import SCENE_PROMPT
 from cutline.language.sentences import sentences, without_full_stop
 from cutline.language.shorten import Limit, shorten
 from cutline.language.words import content_words
+from cutline.writing.draft import SCENE_PROMPT
 
 PERSON_FRAME, PLACE_FRAME = "Her friend, whose name is", "This was taken in the city of"
 CLEAR_MARGIN = 1.5

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from cutline.engines.protocol import Request, View
 from cutline.errors import CutlineError, PhotoError
-from cutline.evidence.draft import CUT, DEFAULT_LIMITS, LOOPED, Draft
 from cutline.language.claims import claimed_words
 from cutline.language.removal import remove
 from cutline.language.sentences import quotations, sentence_spans, sentences
@@ -15,6 +14,7 @@ from cutline.language.tidy import without_loops
 from cutline.language.words import count_words, fold, similarity
 from cutline.options import Options
 from cutline.record import Caption, Evidence, Span
+from cutline.writing.draft import CUT, DEFAULT_LIMITS, LOOPED, Draft
 from cutline.writing.omit import without_omitted
 
 PROMPT = (

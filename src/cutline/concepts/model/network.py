@@ -1,0 +1,88 @@
+"""DIRM's parts, put together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from cutline.concepts.model.decoder import CaptionDecoder
+from cutline.concepts.model.encoder import RelationalEncoder
+from cutline.concepts.model.refinement import ConceptLayer, Dense, Gate, Scatter
+from cutline.concepts.model.settings import Model
+from cutline.training.layers import Cache
+from cutline.training.vocabulary import PAD
+
+
+@dataclass(frozen=True)
+class Seen:
+    """All that the decoder needs of a batch of images."""
+
+    memory: Cache
+    pooled: Tensor
+    """(images, width)"""
+    concept_logits: Tensor
+    """(images, K), where K is 0 without refinement."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One row for each word that was read, padding left out."""
+
+    logits: Tensor
+    """(words, vocabulary)"""
+    refined: Tensor
+    """o_t: (words, K)"""
+    cache: Cache
+
+
+class Network(nn.Module):
+    def __init__(self, sizes: Model, feature_width: int, vocabulary: int, concepts: Sequence[int]) -> None:
+        """`concepts` gives the word of each concept."""
+        super().__init__()
+        self.encoder = RelationalEncoder(sizes, feature_width)
+        self.decoder = CaptionDecoder(sizes, vocabulary)
+        self.to_words = nn.Linear(sizes.width, vocabulary)
+        self.refines = bool(concepts)
+        if self.refines:
+            self.concepts = ConceptLayer(sizes, len(concepts))
+            self.gate = Gate(sizes.width, len(concepts))
+            self.mapping = Dense(len(concepts), vocabulary) if sizes.refinement == "dense" else Scatter(concepts)
+
+    def see(self, regions: Tensor, present: Tensor) -> Seen:
+        """(images, M, feature width) and (images, M)."""
+        related = self.encoder(regions, present)
+        pooled = related.sum(dim=1) / present.sum(dim=1, keepdim=True)
+        concept_logits = self.concepts(related) if self.refines else pooled[:, :0]
+        return Seen(self.decoder.transformer.remember(related, present), pooled, concept_logits)
+
+    def forward(self, seen: Seen, words: Tensor, past: Cache | None = None) -> Prediction:
+        """`words` is (captions, T), with equally many captions for each image, side by side."""
+        states, cache = self.decoder(words, seen.memory, past)
+        places = (words != PAD).flatten().nonzero()[:, 0]
+        states = states.flatten(0, 1).index_select(0, places)
+        logits = self.to_words(states)
+        if not self.refines:
+            return Prediction(logits, logits[:, :0], cache)
+        image = places // (words.numel() // len(seen.pooled))
+        refined = self.gate(states, seen.pooled, image) * seen.concept_logits.sigmoid().index_select(0, image)
+        return Prediction(self.mapping(logits, refined), refined, cache)
+
+
+class Writing:
+    """Decoding word by word, with the keys and values of the earlier ones kept."""
+
+    def __init__(self, network: Network, seen: Seen) -> None:
+        self._network, self._seen = network, seen
+        self._past: Cache | None = None
+        self.device: torch.device = seen.pooled.device
+
+    def step(self, words: Tensor) -> Tensor:
+        # A caption that has ended still needs its row, and padding would get none.
+        prediction = self._network(self._seen, words.clamp(min=PAD + 1)[:, None], self._past)
+        self._past = prediction.cache
+        logits: Tensor = prediction.logits
+        return logits
+
+    def keep(self, rows: Tensor) -> None:
+        self._past = self._past and self._past.select(rows)

@@ -1,0 +1,70 @@
+"""DIRM's settings and presets."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cutline.training.settings import Count, Data, Decoding, Natural, Section, Settings, Share, Sizes, Training, Weight
+
+
+class Model(Sizes):
+    encoder_layers: Count
+    decoder_layers: Count
+    regions: Count = 50
+    """M. An image's regions are padded or cut to this."""
+    concepts: Count = 1000
+    """K."""
+    concept_weights: Literal["shared", "separate"] = "shared"
+    """The paper has one W0 for all regions, so that every twentieth concept has the same weights."""
+    refinement: Literal["scatter", "dense", "none"] = "scatter"
+    """The last two are the ablations of section 4.3: without scatter mapping, and without refinement."""
+    region_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of regions that a training step does not see."""
+
+
+class Loss(Section):
+    concepts: Weight = 1.0
+    """Of the binary cross-entropy on the captions' words, for each word that is there. The paper has none."""
+    smoothing: Share = 0.0
+
+
+class Reinforcement(Section):
+    steps: Natural
+    """0 leaves the stage out."""
+    learning_rate: Annotated[float, Field(gt=0)]
+    check_every: Natural
+    samples: Count = 5
+    """Captions drawn for each image."""
+    weight: Weight = 10.0
+    """λ of section 3.4."""
+
+
+class DirmSettings(Settings):
+    model: Model
+    loss: Loss = Loss()
+    reinforcement: Reinforcement
+
+
+PRESETS = {
+    "paper": DirmSettings(
+        model=Model(width=512, heads=8, feed_forward=2048, encoder_layers=3, decoder_layers=3),
+        training=Training(steps=45_000, batch_size=50, learning_rate=3e-4, check_every=0, save_every=500),
+        reinforcement=Reinforcement(steps=45_000, learning_rate=1e-5, check_every=0),
+    ),
+    "cpu": DirmSettings(
+        data=Data(held_out=300),
+        model=Model(
+            width=192,
+            heads=4,
+            feed_forward=384,
+            encoder_layers=1,
+            decoder_layers=2,
+            region_dropout=0.4,
+            concept_weights="separate",
+        ),
+        training=Training(steps=1800, batch_size=16, learning_rate=2e-3, weight_decay=0.05, check_every=300),
+        loss=Loss(concepts=0.3, smoothing=0.1),
+        reinforcement=Reinforcement(steps=200, learning_rate=1e-4, check_every=50),
+        decoding=Decoding(length_power=1.0),
+    ),
+}

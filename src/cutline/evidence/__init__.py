@@ -1,1 +1,0 @@
-"""What a caption may draw on."""

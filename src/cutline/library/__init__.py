@@ -1,0 +1,1 @@
+"""Many photos: runs, going on after a stop, writing captions to their files, and undo."""

@@ -1,0 +1,84 @@
+"""Which files a photo's captions go to."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from cutline.errors import CutlineError, PhotoError
+from cutline.library.targets import Kind, Target
+from cutline.outputs.plain import Wording
+from cutline.photos.find import is_photo, is_raw
+from cutline.photos.sidecars import Namesakes, Naming, existing_sidecars, sidecar_path
+
+App = Literal["lightroom", "digikam", "darktable"]
+HABITS: dict[App, tuple[Kind, Naming]] = {
+    "lightroom": ("embed", "short"),  # it reads sidecars for RAW files only
+    "digikam": ("embed", "long"),
+    "darktable": ("xmp", "long"),  # it never writes to a photo
+}
+NO_PLACE_FOR_XMP = (".bmp", ".pgm", ".ppm")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destinations:
+    """What to write beside or into each photo. Each field is the flag of the same name; `app` is `--for`."""
+
+    write: tuple[Kind, ...] = ()
+    app: App | None = None
+    sidecar_names: Naming | None = None
+    txt_extension: str = ".txt"
+    keywords: bool = False
+    overwrite: bool = False
+    dry_run: bool = False
+    wording: Wording = field(default_factory=Wording)
+
+    def __post_init__(self) -> None:
+        extension = self.txt_extension
+        if not re.fullmatch(r"\.\w+", extension) or is_photo(f"a{extension}") or extension.lower() == ".xmp":
+            raise CutlineError(f"a text sidecar needs an extension such as .txt or .caption, not {extension!r}")
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        if self.app is None or "xmp" in self.write or "embed" in self.write:
+            return self.write
+        return (*self.write, HABITS[self.app][0])
+
+    def targets(self, photo: Path, namesakes: Namesakes) -> list[Target]:
+        """Raises PhotoError if a sidecar's name would stand for two different photos."""
+        found = []
+        if "txt" in self.kinds:
+            path = sidecar_path(photo, self.txt_extension, self.sidecar_names or "short")
+            if self.sidecar_names != "long":
+                _refuse_collision(path, namesakes.rivals(photo))
+            found.append(Target(path, "txt"))
+        if "embed" in self.kinds and _can_embed(photo):
+            found.append(Target(photo, "embed"))
+        if "xmp" in self.kinds or "embed" in self.kinds:
+            for file in (photo, *namesakes.twins(photo)):
+                if "xmp" in self.kinds or not _can_embed(file):
+                    found += [Target(path, "xmp") for path in self._xmp_sidecars(file, namesakes)]
+        return list(dict.fromkeys(found))
+
+    def _xmp_sidecars(self, photo: Path, namesakes: Namesakes) -> list[Path]:
+        naming = self.sidecar_names or (HABITS[self.app][1] if self.app else None)
+        short, long = sidecar_path(photo, ".xmp", "short"), sidecar_path(photo, ".xmp", "long")
+        # Among a RAW file and its exports, the short name is the RAW file's.
+        rivals = [other for other in namesakes.rivals(photo) if is_raw(other.name) or not is_raw(photo.name)]
+        if naming == "long" or (naming is None and rivals and os.path.lexists(long)):
+            return [long]
+        _refuse_collision(short, rivals)
+        return [short] if naming else existing_sidecars(photo) or [short]
+
+
+def _can_embed(photo: Path) -> bool:
+    return not is_raw(photo.name) and photo.suffix.lower() not in NO_PLACE_FOR_XMP
+
+
+def _refuse_collision(sidecar: Path, rivals: list[Path]) -> None:
+    if rivals:
+        raise PhotoError(
+            f"name collision: {sidecar.name} would also describe {rivals[0].name}; "
+            "rename one of them, or use --sidecar-names long"
+        )

@@ -1,0 +1,82 @@
+"""What to caption: photos, folders, wildcards, and tables that give each photo its own context and article."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from cutline.errors import CutlineError
+from cutline.options import Options
+from cutline.outputs.results import located
+from cutline.outputs.spreadsheet import IMAGE_HEADINGS
+from cutline.photos.find import find_photos
+from cutline.photos.fingerprint import digest, stamp
+from cutline.tables import read_table
+from cutline.training.marker import WEIGHTS, is_run
+
+TABLE_SUFFIXES = (".csv", ".tsv")
+OPTIONAL_COLUMNS = {"context": ("context",), "article": ("article", "article_url", "article_path", "article_file")}
+
+
+@dataclass(frozen=True)
+class Item:
+    image: str
+    context: str = ""
+    article: str = ""
+
+    def options(self, shared: Options) -> Options:
+        """Its context is added to the run's, and its article takes the place of the run's."""
+        if self.context:
+            shared = replace(shared, context=", ".join(filter(None, (shared.context, self.context))))
+        return replace(shared, article=self.article) if self.article else shared
+
+    def fingerprint(self, shared: str) -> str:
+        """The run's settings and, after a "+", this photo's own."""
+        own = self.context or self.article
+        return f"{shared}+{digest(repr((self.context, _content(self.article))))}" if own else shared
+
+
+def list_items(paths: Sequence[str]) -> Iterator[Item]:
+    for is_table, group in groupby(paths, key=lambda path: path.lower().endswith(TABLE_SUFFIXES)):
+        if is_table:
+            yield from (item for path in group for item in _read_items(Path(path)))
+        else:
+            yield from map(Item, find_photos(group))
+
+
+def settings_fingerprint(model: Mapping[str, object], options: Options) -> str:
+    """A digest of all that decides the words. Defaults are left out, so that a new option strands no old run."""
+    defaults = asdict(Options())
+    chosen = {name: value for name, value in asdict(options).items() if value != defaults[name]}
+    if options.article:
+        chosen["article"] = _content(options.article)
+    given = {name: value for name, value in model.items() if value is not None}
+    if is_run(run := str(model.get("model"))):  # training on, or again, gives other words under the same name
+        given["weights"] = stamp(Path(run) / WEIGHTS)
+    return digest(json.dumps([given, chosen], sort_keys=True, default=str))
+
+
+def _read_items(table: Path) -> Iterator[Item]:
+    first: dict[str, tuple[int, Item]] = {}
+    for row in read_table(table, {"image": IMAGE_HEADINGS}, OPTIONAL_COLUMNS):
+        image, article = row.cells["image"], row.cells.get("article", "")
+        if not image:
+            raise CutlineError(f"{table}, line {row.line}: the image cell is empty")
+        if article and not re.match("https?://", article, re.IGNORECASE):
+            article = located(article, table)
+        item = Item(located(image, table), row.cells.get("context", ""), article)
+        line, earlier = first.setdefault(item.image, (row.line, item))
+        if item != earlier:
+            raise CutlineError(f"{table}, line {row.line}: line {line} gives {image} another context or article")
+        yield item
+
+
+def _content(article: str) -> str:
+    """What identifies an article: a file's bytes, or else its address."""
+    try:
+        return digest(Path(article).read_bytes()) if os.path.isfile(article) else article  # noqa: PTH113
+    except OSError:
+        return article

@@ -1,0 +1,105 @@
+"""The three kinds of file that hold a photo's caption, read and written alike as tags."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cutline.errors import PhotoError, describe
+from cutline.files import decode_text
+from cutline.library.swap import swapping
+from cutline.photos.fingerprint import stamp
+from cutline.photos.metadata import is_bare_jpeg
+from cutline.photos.tags import Tags, listing, read_tags, retagged
+from cutline.record import Style
+
+Kind = Literal["txt", "xmp", "embed"]
+Field = Style | Literal["keywords", "text"]
+"""What a person would call one value, though it may be stored in several tags. A .txt file has only `text`."""
+
+CONTENT = "Content"
+"""The one tag of a .txt file: its bytes, a character each, so that undoing restores them whatever their encoding."""
+
+
+@dataclass(frozen=True)
+class Target:
+    path: Path
+    kind: Kind
+
+    def read(self) -> Tags:
+        with _failing_alone(f"cannot read {self.path}"):
+            if not os.path.lexists(self.path):
+                return {}
+            if self.kind == "txt":
+                return {CONTENT: (self.path.read_bytes().decode("latin-1"),)}
+            blank = is_bare_jpeg(self.path) if self.kind == "embed" else self.path.stat().st_size == 0
+            return {} if blank else read_tags(self.path)
+
+    def write(self, changes: Tags, read_at: str) -> None:
+        """Change some tags atomically, unless the file has changed since it had the stamp `read_at`."""
+        with _failing_alone(f"cannot write {self.path}"):
+            if self.kind == "txt" and changes[CONTENT]:
+                with swapping(self.path, read_at) as partial:
+                    partial.write_bytes(changes[CONTENT][0].encode("latin-1"))
+            elif self.kind == "txt":
+                self._delete(read_at)
+            else:
+                self._retag(changes, read_at)
+
+    def _retag(self, changes: Tags, read_at: str) -> None:
+        with retagged(self.path, changes, sidecar=self.kind == "xmp") as copy:
+            if self.kind == "xmp" and not any(changes.values()) and not listing(copy):
+                self._delete(read_at)
+                return
+            with swapping(self.path, read_at, keep_time=self.kind == "embed") as partial:
+                shutil.copyfile(copy, partial)
+
+    def _delete(self, read_at: str) -> None:
+        if stamp(self.path) != read_at:
+            raise PhotoError("another program changed it just now")
+        self.path.unlink()
+
+
+@dataclass(frozen=True)
+class Change:
+    """One field of one file. `before` and `after` name the same tags."""
+
+    target: Target
+    field: Field
+    before: Tags
+    after: Tags
+
+    def summary(self) -> str:
+        """The change in words, for a person."""
+        tag = next(iter(self.after))
+        old, new = (_shown(side, tag) for side in (self.before, self.after))
+        return f"{self.target.path}: {self.field}: {old} -> {new}"
+
+
+def line_tags(line: str) -> Tags:
+    return {CONTENT: (f"{line}\n".encode().decode("latin-1"),)}
+
+
+def line_in(tags: Tags) -> str:
+    (content,) = tags.get(CONTENT) or ("",)
+    try:
+        return decode_text(content.encode("latin-1")).strip()
+    except UnicodeError:
+        return content  # not text that we can read, but someone's all the same
+
+
+def _shown(tags: Tags, tag: str) -> str:
+    text = line_in(tags) if tag == CONTENT else ", ".join(tags[tag])
+    return repr(text) if text else "(empty)"
+
+
+@contextmanager
+def _failing_alone(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, PhotoError) as error:
+        cause = describe(error)
+        raise PhotoError(cause if cause.startswith("cannot ") else f"{what}: {cause}") from error

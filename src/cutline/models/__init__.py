@@ -1,1 +1,0 @@
-"""DIRM and MACap as their papers define them, and all that it takes to train and run them."""

@@ -1,1 +1,0 @@
-"""The training that DIRM and MACap share."""

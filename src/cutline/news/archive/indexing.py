@@ -1,0 +1,137 @@
+"""Adding a corpus to the index. Whatever is there already is skipped, so a run that was killed simply goes on."""
+
+import hashlib
+import io
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.encoders.siglip import Siglip
+from cutline.errors import CutlineError, PhotoError, describe
+from cutline.news.archive.corpus import CorpusPhoto, Entry, Story
+from cutline.news.archive.keypoints import SIDE
+from cutline.news.archive.store import Store, StoredPhoto, digest
+from cutline.news.article import Article
+from cutline.photos.decode import decode
+
+ARTICLES_PER_COMMIT = 2000
+SECONDS_PER_COMMIT = 3  # the most work that a kill can lose
+
+
+@dataclass(frozen=True)
+class Job:
+    """A photo that the index lacks."""
+
+    key: str
+    article_id: str
+    photo: CorpusPhoto
+
+
+Encoded = tuple[StoredPhoto, NDArray[np.float32]] | str
+"""A photo's row and vector, or one line on why it has none."""
+
+
+@dataclass
+class Tally:
+    articles_added: int = 0
+    articles_updated: int = 0
+    photos_added: int = 0
+    photos_known: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def add_corpus(store: Store, entries: Iterable[Entry], encode: Callable[[Sequence[Job]], Iterable[Encoded]]) -> Tally:
+    """Store the articles, then their new photos. `encode` maps `encode_photo` over the jobs, in any order."""
+    tally = Tally()
+    jobs, outdated = _add_articles(store, _stories(entries, tally), tally)
+    lacking = Counter(job.article_id for job in jobs)
+    for batch in _timed_batches(encode(jobs) if jobs else ()):
+        tally.problems += [result for result in batch if isinstance(result, str)]
+        if rows := [result for result in batch if not isinstance(result, str)]:
+            store.add_photos([photo for photo, _ in rows], np.stack([vector for _, vector in rows]))
+            tally.photos_added += len(rows)
+            lacking.subtract(photo.article_id for photo, _ in rows)
+    # A photo that failed may be the new file of one of these, which then stays.
+    if dropped := [key for article_id, keys in outdated.items() if not lacking[article_id] for key in keys]:
+        store.remove_photos(dropped)
+    store.tidy()
+    return tally
+
+
+def encode_photos(siglip: Siglip, jobs: Iterable[Job]) -> Iterator[Encoded]:
+    return (encode_photo(job, siglip) for job in jobs)
+
+
+def encode_photo(job: Job, siglip: Siglip) -> Encoded:
+    try:
+        picture = decode(job.photo.path)
+    except PhotoError as error:
+        return f"{job.photo.path}: {error}"
+    (vector,) = siglip.embed_images([picture])
+    picture.thumbnail((SIDE, SIDE))
+    picture.save(thumbnail := io.BytesIO(), "JPEG", quality=80)
+    return StoredPhoto(job.key, job.article_id, job.photo.caption, thumbnail.getvalue()), vector
+
+
+def _stories(entries: Iterable[Entry], tally: Tally) -> Iterator[Story]:
+    seen: dict[str, int] = {}
+    for entry in entries:
+        try:
+            story = entry()
+        except CutlineError as error:
+            tally.problems.append(str(error))
+            continue
+        if story.article.id not in seen:
+            seen[story.article.id] = hash(story)
+            yield story
+        elif seen[story.article.id] != hash(story):
+            tally.problems.append(f"two articles have the id {story.article.id}; the first was kept")
+
+
+def _add_articles(store: Store, stories: Iterable[Story], tally: Tally) -> tuple[list[Job], dict[str, set[str]]]:
+    """The photos to add, and by article the keys of those that the corpus no longer has."""
+    outdated = {}
+    digests, known = store.digests(), store.photo_keys()
+    jobs: list[Job] = []
+    changed: list[Article] = []
+    for story in stories:
+        article, problems = story.article, len(tally.problems)
+        if digests.get(article.id) != digest(article):
+            changed.append(article)
+            tally.articles_added += article.id not in digests
+            tally.articles_updated += article.id in digests
+        wanted = {job.key: job for job in _jobs(story, tally)}
+        jobs += [job for key, job in wanted.items() if key not in known[article.id]]
+        tally.photos_known += len(known[article.id] & wanted.keys())
+        if len(tally.problems) == problems:
+            outdated[article.id] = known[article.id] - wanted.keys()
+        if len(changed) == ARTICLES_PER_COMMIT:
+            store.put_articles(changed)
+            changed = []
+    store.put_articles(changed)
+    return jobs, outdated
+
+
+def _jobs(story: Story, tally: Tally) -> Iterator[Job]:
+    for photo in story.photos:
+        try:
+            content = hashlib.sha256(photo.path.read_bytes()).hexdigest()
+        except (OSError, ValueError) as error:
+            tally.problems.append(f"{photo.path}: {describe(error)}")
+            continue
+        key = hashlib.sha256(ascii((story.article.id, content, photo.caption)).encode()).hexdigest()[:32]
+        yield Job(key, story.article.id, photo)
+
+
+def _timed_batches(results: Iterable[Encoded]) -> Iterator[list[Encoded]]:
+    batch, started = [], time.monotonic()
+    for result in results:
+        batch.append(result)
+        if time.monotonic() - started > SECONDS_PER_COMMIT:
+            yield batch
+            batch, started = [], time.monotonic()
+    yield batch

@@ -1,0 +1,166 @@
+"""VG-Cap's entity scorer: S(e) = max(0, sum of w_f * phi_f(e)), and the top 10 of those that reach 3."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from cutline.language.words import FUNCTION_WORDS, fold
+from cutline.news.article import Article
+from cutline.news.digest import Digest, Picture
+from cutline.news.mentions import TOKEN, Mention, Name, NameFinder, name_key
+from cutline.record import Entity
+
+THRESHOLD = 3.0
+TOP_K = 10
+
+Weights = Mapping[str, float]
+Features = dict[str, float]
+
+PAPER: Weights = {
+    "editor_caption": 10,
+    "editor_caption_partial": 6,
+    "description": 8,
+    "description_partial": 4,
+    "answers": 3,
+    "summary": 1.5,
+    "first_fifth": 2,
+    "first_half": 1,
+    "type_person": 3,
+    "type_gpe": 2.5,
+    "type_event": 2.5,
+    "type_org": 2,
+    "type_loc": 2,
+    "type_date": 1,
+    "type_other": 0.5,
+    "words_beyond_three": -0.1,
+}
+DEFAULT: Weights = {
+    # Set by judgement. Direct evidence passes the threshold whatever else is true of the name.
+    "editor_caption": 12,
+    "user_context": 12,
+    "text_in_picture": 6.5,
+    "editor_caption_partial": 2,
+    "description": 2,
+    "answers": 0.25,
+    "person_in_passing": -1.5,
+    "long_form": 2,  # a caption of three times the length has about three times the odds of having a name
+    # Fitted as in benchmarks/news_fit.py, with the types then raised so that more lead sentences pass.
+    "headline": 0.5,
+    "summary": 1.25,
+    "first_paragraph": 0.5,
+    "earliness": 0.5,
+    "mention_count": 1,
+    "mention_share": 1,
+    "page_caption": 1.75,
+    "age_given": 1.5,
+    "only_quoted": -1,
+    "acronym": -1,
+    "image_similarity": 1.25,
+    "person_in_picture": 3.5,
+    "picture_of_people": -0.25,
+    "type_person": -0.25,
+    "type_gpe": 0.75,
+    "type_event": -1,
+    "type_org": -0.25,
+    "type_loc": -0.25,
+    "type_date": -0.75,
+    "type_other": -0.5,
+}
+
+DIRECT_EVIDENCE = frozenset({"editor_caption", "user_context", "text_in_picture"})
+
+AGE = re.compile(r", (?:now |aged )?\d\d?\b")
+SPEAKS = re.compile(r"\b(?:says|said|told|added)\b")
+NEAR_TOP, FAR_DOWN = 100, 12_800  # characters
+LIKENESS_UNIT = 0.05  # SigLIP's cosine is about 0 for a text that has nothing to do with the picture
+
+
+def score_entities(features: Mapping[Name, Features], weights: Weights) -> dict[Name, Entity]:
+    """Every candidate, best first."""
+    scored = []
+    for name, values in features.items():
+        parts = {key: round(weights[key] * value, 2) for key, value in values.items() if weights.get(key) and value}
+        scored.append((name, max(round(sum(parts.values()), 2), 0.0), parts))
+    entities = {}
+    for rank, (name, score, parts) in enumerate(sorted(scored, key=lambda row: -row[1])):
+        reason = f"scores under {THRESHOLD:g}" if score < THRESHOLD else None
+        reason = reason or (f"not among the best {TOP_K}" if rank >= TOP_K else None)
+        entities[name] = Entity(name.text, name.type, score, reason is None, parts, reason)
+    return entities
+
+
+def measure_features(
+    names: NameFinder, article: Article, digest: Digest, picture: Picture, *, long_form: bool = False
+) -> dict[Name, Features]:
+    """phi_f(e) for the paper's features and for ours. The weights decide which of them count."""
+    features: dict[Name, Features] = {
+        name: {f"type_{name.type.lower()}": 1, "long_form": long_form} for name in names.names
+    }
+    for name, feature, value in (
+        *_in_context(names, article, digest, picture),
+        *_in_article(names, article, picture.portrait),
+        *_in_itself(names, picture),
+    ):
+        features[name][feature] = value
+    return features
+
+
+def _in_context(
+    names: NameFinder, article: Article, digest: Digest, picture: Picture
+) -> Iterator[tuple[Name, str, float]]:
+    texts = {
+        "editor_caption": picture.notes.text,
+        "description": picture.description,
+        "answers": "\n".join(digest.answers.values()),
+        "summary": digest.summary,
+        "headline": article.headline,
+        "text_in_picture": picture.text.upper(),
+        "user_context": picture.context,
+    }
+    for feature, text in texts.items():
+        exact = {mention.name for mention in names.find(text)}
+        yield from ((name, feature, 1) for name in exact)
+        if feature in ("editor_caption", "description"):
+            words = {
+                fold(word) for word in TOKEN.findall(text) if len(word) > 2 and not word.islower()
+            } - FUNCTION_WORDS
+            partial = (name for name in names.names if name not in exact and words.intersection(name_key(name.text)))
+            yield from ((name, f"{feature}_partial", 1) for name in partial)
+
+
+def _in_article(names: NameFinder, article: Article, portrait: float) -> Iterator[tuple[Name, str, float]]:
+    text = article.text
+    mentions: dict[Name, list[Mention]] = defaultdict(list)
+    for mention in names.find(text):
+        mentions[mention.name].append(mention)
+    lines = Counter(text.split("\n"))
+    # A page's own caption often survives scraping as a line that stands twice: once as alt text, once in print.
+    repeated = "\n".join(line for line, count in lines.items() if count > 1 and line in text[:1500])
+    yield from ((mention.name, "page_caption", 1) for mention in names.find(repeated))
+    most = max(map(len, mentions.values()), default=1)
+    most_of_a_person = max((len(found) for name, found in mentions.items() if name.type == "PERSON"), default=1)
+    first_paragraph_end = (text + "\n").find("\n", article.body_start)
+    for name, found in mentions.items():
+        if found[0].start < len(text) / 2:
+            yield name, "first_fifth" if found[0].start < len(text) / 5 else "first_half", 1
+        yield name, "earliness", max(math.log2(FAR_DOWN / (NEAR_TOP + found[0].start)), 0)
+        yield name, "mention_count", math.log2(len(found))
+        yield name, "mention_share", len(found) / most
+        yield name, "first_paragraph", any(article.body_start <= it.start < first_paragraph_end for it in found)
+        if name.type == "PERSON":
+            quoted = sum(bool(SPEAKS.search(text, max(it.start - 8, 0), it.end + 8)) for it in found)
+            yield name, "only_quoted", quoted / len(found)
+            yield name, "person_in_passing", len(found) == 1 and found[0].start > first_paragraph_end + NEAR_TOP
+            yield name, "age_given", any(AGE.match(text, it.end) for it in found)
+            yield name, "person_in_picture", portrait * len(found) / most_of_a_person
+
+
+def _in_itself(names: NameFinder, picture: Picture) -> Iterator[tuple[Name, str, float]]:
+    for name in names.names:
+        words = name.text.split()
+        yield name, "words_beyond_three", max(len(words) - 3, 0)
+        yield name, "acronym", name.text.isupper()
+        yield name, "picture_of_people", picture.portrait * (name.type != "PERSON")
+        if name.text in picture.likeness:
+            yield name, "image_similarity", picture.likeness[name.text] / LIKENESS_UNIT

@@ -1,0 +1,47 @@
+"""The one selection of names that the prompt, the enrichment and the last check all go through."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from cutline.news.groundedness import THRESHOLD
+from cutline.news.mentions import Mention, Name, NameFinder, is_part, name_key
+from cutline.record import Entity
+
+# A score is twice the log-odds that an editor's caption has the name, counted from even odds at this score.
+EVEN_ODDS_SCORE = THRESHOLD + 6.75
+WORTH_PER_WORD = 2.5
+WORTH_NAMING = 0.28  # the chance above which a name earns its words
+
+
+class Gate:
+    def __init__(self, entities: Mapping[Name, Entity], omit: Sequence[str] = ()) -> None:
+        self._entities = entities
+        self._finder = NameFinder(entities)
+        self._omitted = NameFinder(Name(words.lower(), "OTHER") for words in omit)
+        self.selected = [name for name, entity in entities.items() if entity.selected]
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        """For the record. A rejected name that is part of a selected one ("London", "London Zoo") merges into it."""
+        chosen = [name_key(name.text) for name in self.selected]
+        return tuple(
+            entity
+            for entity in self._entities.values()
+            if entity.selected or not any(is_part(name_key(entity.name), key) for key in chosen)
+        )
+
+    def mentions(self, text: str) -> list[Mention]:
+        return self._finder.find(text)
+
+    def rejected(self, text: str) -> list[Mention]:
+        """The names in `text` that were not selected, and the words that the user asked to omit."""
+        return [it for it in self.mentions(text) if not self._entities[it.name].selected] + self._omitted.find(text)
+
+    def worth(self, names: Iterable[Name]) -> float:
+        """What saying these names adds to a caption: each word counts by how likely the name is to belong."""
+        return WORTH_PER_WORD * sum(
+            (self._chance(name) - WORTH_NAMING) * min(len(name.text.split()), 3) for name in names
+        )
+
+    def _chance(self, name: Name) -> float:
+        return 1 / (1 + math.exp((EVEN_ODDS_SCORE - self._entities[name].score) / 2))

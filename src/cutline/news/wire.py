@@ -1,0 +1,66 @@
+"""What an editor or an agency says of this very photo: the only words that may put a name to a face."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cutline.news.furniture import AGENCY
+from cutline.news.mentions import Name
+from cutline.photos.metadata import read_metadata
+
+MONTHS = "January February March April May June July August September October November December".split()
+SUPPLIER = rf"(?:{AGENCY}|Getty|Associated Press|Shutterstock|Alamy|PA Wire|PA Media|Anadolu|WireImage|NurPhoto|Pool)"
+BOILERPLATE = re.compile(
+    rf"""
+    [(\[][^()\[\]]*(?:{SUPPLIER}\b|(?i:photo(?:graph)?\ (?:by|credit)|(?:image|photo|credit):|editor'?s?\ note|©))
+      [^()\[\]]*[)\]]
+  | \*{{2,3}}[^*]+\*{{2,3}}
+  | (?:(?<=[.!?)"”])\s+|^(?!\w+:))
+    (?:{SUPPLIER}(?:\ Photo)?\ ?/|(?:[\w'-]+\ |[A-Z]\.\ ){{0,6}}?[\w'-]+(?:/|\ via\ )(?:Handout\ via\ )?{SUPPLIER}\b
+      |(?i:photo(?:graph)?\ by|(?:photo|picture)\ credit|(?:photo(?:graph(?:er)?)?|image|credit|picture\ date):
+      |mandatory\ credit|pa\ photo\.|see\ pa\ story|note\ to\ (?:user|editors)|©|copyright\b))
+    .*$
+  | (?i:(?:for\ )?editorial\ use\ only|restricted\ to\ editorial\ use|no\ (?:re)?sales|no\ archives?)\b[.,]?
+  | \b(?:ATTENTION\ EDITORS|THIS\ IMAGE\ (?:HAS|WAS)|TPX\ IMAGES|MANDATORY\ CREDIT|NO\ USE)[^a-z]*$
+  | \b(?:[A-Z]{{2,}}\ ){{1,2}}OUT\b[.,]?
+  | ^TOPSHOTS?\ -\ | <alt>
+    """,
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class PhotoNotes:
+    """From the photo's IPTC or XMP fields, or from the archive that holds it."""
+
+    caption: str = ""
+    people: tuple[str, ...] = ()
+    place: str = ""
+    date: str = ""
+    """In words: "3 May 2019"."""
+
+    @property
+    def names(self) -> list[Name]:
+        places = [Name(place, "GPE") for place in self.place.split(", ") if place]
+        return [*(Name(person, "PERSON") for person in self.people), *places]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.caption, *self.people, self.place, self.date]))
+
+
+def read_notes(photo: Path) -> PhotoNotes:
+    """The credit serves to tell the photographer's name from the names of those in the picture."""
+    tags = read_metadata(photo)
+    date = f"{tags.date.day} {MONTHS[tags.date.month - 1]} {tags.date.year}" if tags.date else ""
+    caption = clean_caption(tags.caption or "", f"{tags.credit or ''}/{tags.creator or ''}")
+    return PhotoNotes(caption, tags.people, tags.place or "", date)
+
+
+def clean_caption(caption: str, credit: str = "") -> str:
+    """An editor's caption without credits and terms of use. Marks such as "(L)" and "FILE PHOTO" stay."""
+    caption = BOILERPLATE.sub(" ", " ".join(caption.split()))
+    for name in filter(None, map(str.strip, re.split(r"[/,]", credit))):
+        caption = re.sub(rf"(?<=[.!?)])\s+\(?{re.escape(name)}(?:/[^.]*)?\)?\.?\s*$", "", caption, flags=re.IGNORECASE)
+    caption = re.sub(r" ([.,;:])", r"\1", " ".join(caption.split())).strip(" -–—/,;")
+    return caption if any(character.isalpha() for character in caption) else ""

@@ -1,0 +1,66 @@
+"""Which ten names the long form gets. The best ten by score can leave too few sentences that may be used at all."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+
+from cutline.news.article import Article
+from cutline.news.groundedness import DIRECT_EVIDENCE, THRESHOLD, TOP_K
+from cutline.news.mentions import Name
+from cutline.news.selection import Gate
+from cutline.news.writing.length import Length
+from cutline.news.writing.passages import Sentence, article_sentences
+from cutline.record import Entity
+
+SURE_OF_A_PLACE = 3  # the best names
+MAIN_PERSON = 8.0  # the score at which about three editors in ten would give the name
+AMPLE = 2  # times the target, since some sentences repeat each other and not all lengths add up
+GAVE_WAY = "gave its place to a name that more of the article's sentences need"
+
+
+def recast(
+    entities: Mapping[Name, Entity], article: Article, length: Length, omit: Sequence[str] = ()
+) -> Mapping[Name, Entity]:
+    """`entities`, best first, with places traded among those that reach the threshold until there is enough to say."""
+    eligible = [name for name, entity in entities.items() if entity.score >= THRESHOLD]
+    if len(eligible) <= TOP_K:
+        return entities
+    open_gate = Gate({name: replace(it, selected=name in eligible) for name, it in entities.items()}, omit)
+    sentences, enough = article_sentences(article, open_gate), AMPLE * length.words
+    best = eligible[:TOP_K]
+    if _words_within({*best}, sentences) >= enough:
+        return entities
+
+    cast = {*best[:SURE_OF_A_PLACE], *(name for name in best if _is_indispensable(entities[name]))}
+    while _words_within(cast, sentences) < enough and (newcomers := _most_useful(cast, sentences)):
+        cast |= newcomers
+    cast.update([name for name in eligible if name not in cast][: TOP_K - len(cast)])
+    traded = {
+        name: replace(entities[name], selected=name in cast, reason=None if name in cast else GAVE_WAY)
+        for name in cast.symmetric_difference(best)
+    }
+    return {**entities, **traded}
+
+
+def _is_indispensable(entity: Entity) -> bool:
+    """Direct evidence has it, or it is a person whom the story is about."""
+    return bool(entity.features.keys() & DIRECT_EVIDENCE) or (entity.type == "PERSON" and entity.score >= MAIN_PERSON)
+
+
+def _most_useful(cast: Set[Name], sentences: Sequence[Sentence]) -> frozenset[Name]:
+    """The names of one sentence that let in the most words for each place that they take."""
+    groups = dict.fromkeys(form.names - cast for sentence in sentences for form in sentence)
+    so_far = _words_within(cast, sentences)
+    gains = {
+        group: (_words_within(cast | group, sentences) - so_far) / len(group)
+        for group in groups
+        if 0 < len(group) <= TOP_K - len(cast)
+    }
+    return max(filter(gains.get, gains), key=gains.__getitem__, default=frozenset())
+
+
+def _words_within(names: Set[Name], sentences: Sequence[Sentence]) -> int:
+    """How much can be said with these names alone, in sentences that need no other before them."""
+    return sum(
+        max((form.words for form in sentence if form.names <= names and not form.follows), default=0)
+        for sentence in sentences
+    )

@@ -1,0 +1,108 @@
+"""The sentence on what is seen. Only direct evidence may put a name, a place or a date in it."""
+
+import re
+
+from cutline.language.removal import remove
+from cutline.language.sentences import sentence_spans, without_full_stop
+from cutline.language.shorten import Limit, shorten
+from cutline.language.words import content_words, count_words
+from cutline.news.digest import Picture
+from cutline.news.mentions import name_key
+from cutline.news.selection import Gate
+from cutline.news.wire import PhotoNotes
+from cutline.news.writing.grammar import is_balanced
+from cutline.news.writing.length import NEWSROOM_WORDS, Length, Text
+from cutline.news.writing.passages import Passage, forms_of
+from cutline.news.writing.trimming import finish
+from cutline.record import Caption
+
+ROOM_FOR_CONTEXT = 15  # words
+# Words that say nothing once the name after them has gone: "a map of the State of Ohio".
+TITLE_OF = re.compile(r"(?<=[a-z] )(?:(?:[A-Z]\w+ )+|(?:state|province|county|region) )of (?:the )?$")
+POSITION_MARK = re.compile(r"\b(?:\d?[LRC]|left|right|cent(?:re|er))(?=[),])")
+
+
+def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) -> Text:
+    """The editor's caption if there is one that fits, else the model's sentence; then what the photo's tags add."""
+    notes = picture.notes
+    seen = shorten(_checked(scene, gate), Limit(max(length.words // 2, min(length.words, NEWSROOM_WORDS))))
+    sentences = _editors_sentences(notes.caption, gate, length) or ([seen] if seen else [])
+    for addition in (_with_people, _with_place, _with_date):
+        longer = addition(sentences, notes)
+        if count_words(" ".join(longer)) <= length.words and not gate.rejected(" ".join(longer)):
+            sentences = longer
+    return _as_text(" ".join(sentences), gate)
+
+
+def scene_alone(scene: Caption, gate: Gate) -> Text:
+    return _as_text(_checked(scene, gate), gate)
+
+
+def _as_text(words: str, gate: Gate) -> Text:
+    names = frozenset(mention.name for mention in gate.mentions(words))
+    return Text((Passage(words, names),), names, count_words(words)) if words else Text()
+
+
+def _checked(scene: Caption, gate: Gate) -> str:
+    """The model's words without rejected names, and without the names and quotations that only it vouches for."""
+    guesses = [(it.start, it.end) for it in scene.evidence if it.source == "unverified"]
+    vouched = [(it.start, it.end) for it in scene.evidence if it.source != "unverified"]
+    for mention in gate.mentions(scene.text):
+        is_common = mention.start == 0 and mention.name.type != "PERSON" and " " not in scene.text[: mention.end]
+        if not is_common and not any(start < mention.end and mention.start < end for start, end in vouched):
+            guesses.append(mention.span)
+    spans = [*guesses, *(mention.span for mention in gate.rejected(scene.text))]
+    return remove(scene.text, [(_start_of_title(scene.text, start), end) for start, end in spans])
+
+
+def _start_of_title(text: str, name_at: int) -> int:
+    title = TITLE_OF.search(text, 0, name_at)
+    return title.start() if title else name_at
+
+
+def _editors_sentences(caption: str, gate: Gate, length: Length) -> list[str]:
+    kept: list[str] = []
+    for start, end in sentence_spans(caption):
+        room = length.words - count_words(" ".join(kept)) - ROOM_FOR_CONTEXT * (count_words(" ".join(kept)) > 3)
+        sentence = finish(caption[start:end])
+        forms = [
+            form.text for form in forms_of(sentence, gate) if form.words <= room and _has_marks(form.text, sentence)
+        ]
+        if not forms and not kept:  # a wire caption says who first, so its beginning is worth more than the model's
+            forms = [
+                cut for cut in [shorten(sentence, Limit(room))] if cut and is_balanced(cut) and not gate.rejected(cut)
+            ]
+        if not forms:
+            break
+        kept.append(max(forms, key=len))
+    return kept
+
+
+def _has_marks(form: str, sentence: str) -> bool:
+    return POSITION_MARK.findall(form) == POSITION_MARK.findall(sentence)
+
+
+def _with_people(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    said = set(name_key(" ".join(sentences)))
+    missing = [person for person in notes.people if not said.issuperset(name_key(person)[-1:])]
+    if not missing:
+        return sentences
+    listed = " and ".join(filter(None, [", ".join(missing[:-1]), missing[-1]]))
+    return [*sentences, f"{listed} {'is' if len(missing) == 1 else 'are'} in the picture."]
+
+
+def _with_place(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    if not sentences or not notes.place or content_words(notes.place) & content_words(" ".join(sentences)):
+        return sentences
+    return [_extended(sentences[0], f"in {notes.place}"), *sentences[1:]]
+
+
+def _with_date(sentences: list[str], notes: PhotoNotes) -> list[str]:
+    if not sentences or not notes.date or re.search(r"\b(?:1[89]|20)\d\d\b", " ".join(sentences)):
+        return sentences
+    return [_extended(sentences[0], f"on {notes.date}"), *sentences[1:]]
+
+
+def _extended(sentence: str, phrase: str) -> str:
+    """A comma keeps the phrase from attaching itself to the last noun."""
+    return f"{without_full_stop(sentence)}, {phrase}."

@@ -1,1 +1,0 @@
-"""Which evidence matters. Pure functions: no model runs here."""

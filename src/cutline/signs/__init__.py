@@ -1,0 +1,1 @@
+"""MACap: anchors in the text of a picture, and their graphs. `model/` is the trainable model."""

@@ -1,0 +1,1 @@
+"""What every trainable model shares: data, features, the loop and runs."""

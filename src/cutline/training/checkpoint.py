@@ -1,0 +1,43 @@
+"""The weights, the optimiser's state and the history in one file, so that they are replaced together."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from cutline.training.history import History
+from cutline.training.run import read_tensors, write_tensors
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    history: History
+    weights: dict[str, Tensor]
+    moments: dict[int, dict[str, Tensor]]
+
+    @staticmethod
+    def read(path: Path) -> "Checkpoint":
+        tensors, history = read_tensors(path)
+        weights, moments = {}, defaultdict[int, dict[str, Tensor]](dict)
+        for name, tensor in tensors.items():
+            match name.split("/"):
+                case ["optimiser", parameter, key]:
+                    moments[int(parameter)][key] = tensor
+                case _:
+                    weights[name] = tensor
+        return Checkpoint(History.model_validate_json(history), weights, dict(moments))
+
+    def restore(self, model: nn.Module, optimiser: Optimizer) -> None:
+        model.load_state_dict(self.weights)
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": self.moments})
+
+
+def write_checkpoint(path: Path, history: History, model: nn.Module, optimiser: Optimizer) -> None:
+    moments = {
+        f"optimiser/{parameter}/{key}": tensor
+        for parameter, state in optimiser.state_dict()["state"].items()
+        for key, tensor in state.items()
+    }
+    write_tensors(path, model.state_dict() | moments, history.model_dump_json())

@@ -1,0 +1,83 @@
+"""From a data set's images to samples with their features at hand."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from cutline.errors import CutlineError
+from cutline.photos.find import is_photo
+from cutline.photos.fingerprint import digest
+from cutline.runtime.cache import cache_root
+from cutline.training.data.example import Example
+from cutline.training.features import bottom_up
+from cutline.training.features.features import Features
+from cutline.training.features.mmf import Mmf
+from cutline.training.features.photos import Photos
+from cutline.training.features.source import Source, WordsAlone
+from cutline.training.features.store import FeatureStore
+from cutline.training.progress import progress
+from cutline.training.settings import Settings
+
+
+@dataclass(frozen=True)
+class Sample:
+    example: Example
+    features: Callable[[], Features]
+    """Reads them from the cache, since a large set's would not fit in memory."""
+
+
+def choose_source(
+    examples: Sequence[Example], regions: Path | None, tokens: Path | None, settings: Settings, *, with_text: bool
+) -> Source:
+    """`regions` and `tokens` are what --features and --text-features name."""
+    for given in filter(None, (regions, tokens)):
+        if not given.exists():
+            raise CutlineError(f"there are no features at {given}")
+    if tokens and not (with_text and regions and regions.is_dir()):
+        raise CutlineError("--text-features is for MACap, beside a folder of MMF features in --features")
+    if regions is None:
+        if with_text and _has_words_alone(examples):
+            return WordsAlone(with_text=True)
+        return Photos(settings.data.encoder, settings.stress, with_text=with_text)
+    if with_text and (unread := [example.image for example in examples if example.words is None]):
+        raise CutlineError(f"with --features, the OCR tokens must come with the data, and {unread[0]} has none")
+    files = sorted(regions.iterdir()) if regions.is_dir() else [regions]
+    if tables := [file for file in files if bottom_up.FILE_NAME.fullmatch(file.name)]:
+        return bottom_up.BottomUp(tables, with_text=with_text)
+    if not regions.is_dir():
+        raise CutlineError(f"--features takes a bottom-up .tsv file or a folder of MMF's .npy files, not {regions}")
+    return Mmf(regions, tokens, with_text=with_text)
+
+
+def plainly_missing(examples: Sequence[Example], source: Source) -> dict[str, str]:
+    """The faults that show without extracting anything."""
+    return {example.image: source.lacking for example in examples if source.identity(example) is None}
+
+
+def load_samples(examples: Sequence[Example], source: Source) -> tuple[list[Sample], dict[str, str]]:
+    """The samples, and the causes for the images that have none."""
+    keys = [digest(repr(source.identity(example))) for example in examples]
+    by_key, causes = dict(zip(keys, examples, strict=True)), dict[str, str]()
+
+    def extract(missing: Collection[str]) -> Iterator[tuple[str, Features]]:
+        with progress("Extracting features", len(by_key), len(by_key) - len(missing)) as advance:
+            for key, found in source.extract({key: by_key[key] for key in missing}):
+                advance(1)
+                if isinstance(found, str):
+                    causes[key] = found
+                else:
+                    yield key, found
+
+    folder = cache_root() / "features" / f"{source.kind}-{'text' if source.with_text else 'regions'}"
+    store, pairs = FeatureStore(folder, keys, extract), list(zip(keys, examples, strict=True))
+    if len(widths := sorted({store.width(key) for key in keys if key in store})) > 1:
+        raise CutlineError(f"the features are of several kinds: their widths are {', '.join(map(str, widths))}")
+    samples = [Sample(example, partial(store.__getitem__, key)) for key, example in pairs if key in store]
+    return samples, {example.image: causes.get(key, source.lacking) for key, example in pairs if key not in store}
+
+
+def _has_words_alone(examples: Sequence[Example]) -> bool:
+    """Tokens without boxes, for images that are ids with no file."""
+    listed = all(e.words is not None and e.word_boxes is None and not is_photo(e.image) for e in examples)
+    return listed and sum(example.photo is None for example in examples) > len(examples) / 2

@@ -1,0 +1,114 @@
+"""What training, evaluation and captioning ask of a paper's method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path
+from typing import ClassVar, Generic, Self, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from cutline.files import read_text
+from cutline.record import Box, Caption, Concept, Evidence, Source
+from cutline.training.features.features import Features
+from cutline.training.features.load import Sample
+from cutline.training.settings import AnySettings, Data
+from cutline.training.vocabulary import Vocabulary
+
+CUT = "cut short at the length that the model was trained for"
+
+Item = TypeVar("Item")
+Words = Mapping[str, Sequence[str]]
+"""The lists of words that a model is built on, as vocabulary.json holds them."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A stretch of training with an optimiser of its own. It starts from the best weights of the stage before."""
+
+    name: str
+    steps: int
+    learning_rate: float
+    check_every: int
+    first_check: int = 0
+    """Until this step, parts of the model are untrained and a validation would say nothing."""
+
+
+@dataclass(frozen=True)
+class Written:
+    """A model's own words for one image, before any clean-up."""
+
+    captions: tuple[Caption, ...]
+    concepts: tuple[Concept, ...] = ()
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """How its inner choices compare with the labels mined from the references, where it was given those."""
+
+
+class Method(nn.Module, ABC, Generic[AnySettings]):
+    """A network, with its way to learn and to write."""
+
+    title: ClassVar[str]
+    reads_text: ClassVar[bool]
+    presets: Mapping[str, AnySettings]
+
+    def __init__(self, settings: AnySettings, words: Words, feature_width: int) -> None:
+        super().__init__()
+        self.settings, self.words, self.feature_width = settings, words, feature_width
+        self.vocabulary = Vocabulary(words["words"])
+
+    @classmethod
+    @abstractmethod
+    def choose_words(cls, settings: AnySettings, train: Sequence[Sample]) -> Words: ...
+
+    @abstractmethod
+    def stages(self) -> list[Stage]: ...
+
+    @abstractmethod
+    def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
+        """The terms of the loss, each with its weight applied."""
+
+    @abstractmethod
+    def write(
+        self, images: Sequence[Features], n: int = 1, beam: int | None = None, references: Sequence[Sequence[str]] = ()
+    ) -> list[Written]:
+        """Up to `n` captions for each image. `references` serve the measures and the oracles alone."""
+
+    def prepare(self, train: Sequence[Sample]) -> Self:
+        """Take from the training set whatever learning needs besides the batches."""
+        return self
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        """Weight decay is for matrices, and spares biases and norms. Without it, AdamW is Adam."""
+        training = self.settings.training
+        groups = [
+            {"params": [p for p in self.parameters() if p.dim() > 1], "weight_decay": training.weight_decay},
+            {"params": [p for p in self.parameters() if p.dim() <= 1], "weight_decay": 0},
+        ]
+        if training.optimiser == "adamax":
+            return torch.optim.Adamax(groups)
+        return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def vocabulary_for(captions: Iterable[Iterable[str]], data: Data) -> Vocabulary:
+    if data.vocabulary:
+        return Vocabulary(read_text(Path(data.vocabulary)).lower().split())
+    return Vocabulary.count(captions, data.min_count)
+
+
+def some_of(captions: Sequence[Item], limit: int) -> list[Item]:
+    return list(captions) if len(captions) <= limit else [captions[at] for at in torch.randperm(len(captions))[:limit]]
+
+
+def caption_of(
+    words: Sequence[str], source: Source, vouched: Mapping[int, Box | None], *, cut: bool, anchor: str | None = None
+) -> Caption:
+    """`vouched` has the places of the words that `source` stands behind, with their boxes."""
+    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
+    evidence = tuple(Evidence(starts[at], starts[at + 1] - 1, source, box) for at, box in vouched.items())
+    return Caption(" ".join(words), anchor, evidence, warnings=(CUT,) * cut)

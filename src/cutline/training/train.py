@@ -1,0 +1,175 @@
+"""`cutline train`, from the data set to a finished run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+from filelock import FileLock, Timeout
+
+from cutline.errors import CutlineError, describe
+from cutline.photos.fingerprint import digest
+from cutline.training.data.example import Example
+from cutline.training.data.faults import caption_faults, report, require_enough
+from cutline.training.data.find import find_examples
+from cutline.training.data.inputs import Inputs
+from cutline.training.data.locate import with_photos
+from cutline.training.data.splits import for_training
+from cutline.training.features.load import Sample, choose_source, load_samples, plainly_missing
+from cutline.training.features.source import Source
+from cutline.training.history import History
+from cutline.training.loop import Trainer, on_main
+from cutline.training.marker import is_run
+from cutline.training.method import Method, Words
+from cutline.training.progress import note
+from cutline.training.run import Description, FeatureKind, Run
+from cutline.training.settings import Changes, Settings, Stress, changed
+from cutline.training.tensors import limit_threads
+from cutline.training.vocabulary import split_words
+
+LOCK = ".lock"
+WRITTEN_FIRST = ("learnt.txt", "vocabulary.json")
+FILES = (("data", "encoder"), ("data", "vocabulary"), ("model", "fasttext"))
+# One machine may still be extracting features long after another has finished.
+PATIENCE_WITH_PEERS = timedelta(hours=24)
+
+
+def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) -> History | None:
+    """The history, in the first process. A run that was begun goes on, and one that is finished is left alone."""
+    method = run.methods[name]
+    settings: Settings = _with_whole_paths(changed(method.presets[preset], changes))
+    if settings.stress != Stress():
+        raise CutlineError("the [stress] settings are for `cutline evaluate`, not for training")
+    examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
+    accelerator = _accelerator()
+    with ExitStack() as held:
+        on_main(accelerator, lambda: held.enter_context(_owning(run)))
+        on_main(accelerator, lambda: _refuse_other_settings(run, name, settings))
+        samples, faults = load_samples(examples, source)
+        report(faults, skip=inputs.skip_bad)
+        learnt = [sample for sample in samples if sample.example.image not in held_out_names]
+        held_out = [sample for sample in samples if sample.example.image in held_out_names]
+        require_enough(len(learnt), len(held_out))
+
+        description = _describe(name, settings, inputs, source, samples)
+        words = on_main(accelerator, lambda: _begin(run, description, method, settings, learnt))
+        torch.manual_seed(settings.training.seed)
+        model = method(settings, words, description.features.width).prepare(learnt)
+        if accelerator.is_main_process:
+            _announce(model, learnt, held_out, accelerator)
+        history = Trainer(accelerator, run, model, learnt, held_out).train()
+    accelerator.end_training()
+    return history if accelerator.is_main_process else None
+
+
+def _with_whole_paths(settings: Settings) -> Settings:
+    """A run is used from other folders than the one where it was begun."""
+    tables = settings.model_dump()
+    for section, key in FILES:
+        if (name := tables[section].get(key)) and Path(name).exists():
+            tables[section][key] = str(Path(name).resolve())
+    return changed(settings, tables)
+
+
+def _usable_examples(inputs: Inputs, settings: Settings, *, with_text: bool) -> tuple[list[Example], set[str], Source]:
+    learnt, held_out = for_training(find_examples(inputs.data), settings.data)
+    examples = learnt + held_out
+    if inputs.features is None:
+        examples = with_photos(examples, inputs.data, inputs.images)
+    source = choose_source(examples, inputs.features, inputs.text_features, settings, with_text=with_text)
+    faults = caption_faults(examples) | plainly_missing(examples, source)
+    report(faults, skip=inputs.skip_bad)
+    require_enough(*(sum(example.image not in faults for example in part) for part in (learnt, held_out)))
+    return [example for example in examples if example.image not in faults], {e.image for e in held_out}, source
+
+
+def _accelerator() -> Accelerator:
+    limit_threads()
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # without it, a GPU's products are not repeatable
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        return Accelerator()
+    has_gpu = torch.cuda.is_available()
+    handlers = [
+        DistributedDataParallelKwargs(find_unused_parameters=True),  # a curriculum leaves parts of a model idle
+        InitProcessGroupKwargs(backend="nccl" if has_gpu else "gloo", timeout=PATIENCE_WITH_PEERS),
+    ]
+    return Accelerator(cpu=not has_gpu, kwargs_handlers=handlers)
+
+
+@contextmanager
+def _owning(run: Run) -> Iterator[None]:
+    """Keep a second command out of the folder, and this one out of a folder that holds something else."""
+    try:
+        run.folder.mkdir(parents=True, exist_ok=True)
+        foreign = [file for file in run.folder.iterdir() if file.name[0] != "." and file.name not in WRITTEN_FIRST]
+        if foreign and not is_run(run.folder):
+            raise CutlineError(f"{run.folder} holds other files, such as {foreign[0].name}; give --out a new folder")
+        lock = FileLock(run.folder / LOCK, timeout=0).acquire()
+    except Timeout as error:
+        raise CutlineError(f"another command is training in {run.folder}") from error
+    except OSError as error:
+        raise CutlineError(f"cannot write the run to {run.folder}: {describe(error)}") from error
+    with lock:
+        for leftover in run.folder.glob(".cutline-*.tmp"):
+            leftover.unlink()
+        yield
+
+
+def _refuse_other_settings(run: Run, name: str, settings: Settings) -> None:
+    if not run.has_begun():
+        return
+    if not run.checkpoint.exists():
+        raise CutlineError(f"{run.folder} has weights but no checkpoint to go on from; give --out a new folder")
+    begun, advice = run.description(), "repeat the command that began it, or give --out a new folder"
+    if begun.method != name:
+        raise CutlineError(f"{run.folder} is a run of {begun.method}; {advice}")
+    asked = settings.model_dump()
+    for section, table in begun.settings.items():
+        for key, value in table.items():
+            if value != asked[section][key]:
+                now = asked[section][key]
+                raise CutlineError(f"{run.folder} was begun with {section}.{key} = {value!r}, not {now!r}; {advice}")
+
+
+def _describe(name: str, settings: Settings, inputs: Inputs, source: Source, samples: Sequence[Sample]) -> Description:
+    regions, tokens = (str(path.resolve()) if path else None for path in (inputs.features, inputs.text_features))
+    return Description(
+        method=name,
+        features=FeatureKind(kind=source.kind, width=samples[0].features().width, regions=regions, tokens=tokens),
+        data=digest(repr([(sample.example.image, sample.example.captions) for sample in samples])),
+        settings=settings.model_dump(),
+    )
+
+
+def _begin(
+    run: Run, description: Description, method: type[Method[Any]], settings: Settings, learnt: Sequence[Sample]
+) -> Words:
+    if not run.has_begun():
+        run.create(description, method.choose_words(settings, learnt), [sample.example.digest for sample in learnt])
+    begun = run.description()
+    if (begun.features.kind, begun.features.width) != (description.features.kind, description.features.width):
+        raise CutlineError(f"{run.folder} was begun on other features; give --out a new folder")
+    if begun.data != description.data:
+        raise CutlineError(f"{run.folder} was begun on other images or captions; give --out a new folder")
+    return run.words()
+
+
+def _announce(model: Method[Any], learnt: Sequence[Sample], held_out: Sequence[Sample], on: Accelerator) -> None:
+    captions, limit = (
+        [caption for sample in learnt for caption in sample.example.captions],
+        model.settings.data.max_words,
+    )
+    weights = sum(parameter.numel() for parameter in model.parameters())
+    note(
+        f"{model.title} with {weights / 1e6:.1f} million weights and {len(model.vocabulary):,} words, on "
+        f"{on.num_processes} x {on.device.type}: {len(learnt):,} images with {len(captions):,} captions, "
+        f"and {len(held_out):,} images held out"
+    )
+    if long := sum(len(caption.split()) > limit and len(split_words(caption)) > limit for caption in captions):
+        note(f"{long:,} captions have more than {limit} words, and only their start is learnt (see data.max_words)")

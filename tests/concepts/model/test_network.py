@@ -1,0 +1,67 @@
+import pytest
+import torch
+
+from cutline.concepts.model.concept_words import concept_words
+from cutline.concepts.model.network import Writing
+from cutline.concepts.model.refinement import ConceptLayer, Scatter
+from cutline.training.search import beam_search, sample
+from cutline.training.tensors import padded
+from cutline.training.vocabulary import START, Vocabulary
+from tests.training import tiny
+
+WORDS = torch.tensor([[START, 7, 9, 6, 11], [START, 8, 5, 12, 10]])
+
+
+def seen_by(model, samples):
+    return model.network.see(*padded([each.features().regions[:, :-4] for each in samples], model.device, 3))
+
+
+def test_the_scatter_adds_each_concept_to_its_own_word():
+    logits = Scatter([3, 0])(torch.tensor([[1.0, 2, 3, 4, 5]]), torch.tensor([[0.5, 0.25]]))
+    assert logits.tolist() == [[1.25, 2, 3, 4.5, 5]]
+
+
+@pytest.mark.parametrize(("refinement", "moves_only_concepts"), [("scatter", True), ("dense", False)])
+def test_refinement_changes_only_concept_words_unless_it_is_dense(refinement, moves_only_concepts):
+    model = tiny.model("dirm", tiny.scenes(), f"model.refinement={refinement}")
+    seen = seen_by(model, tiny.scenes()[:2])
+    refined = model.network(seen, WORDS).logits
+    model.network.refines = False
+    moved = (refined != model.network(seen, WORDS).logits).any(dim=0).nonzero()[:, 0].tolist()
+    assert (set(model.vocabulary.decode(moved)) == set(model.words["concepts"])) == moves_only_concepts
+
+
+def test_each_region_answers_for_its_own_concepts():
+    layer = ConceptLayer(tiny.model("dirm", tiny.scenes()).settings.model, concepts=6)
+    related = torch.zeros(1, 3, 32)
+    related[0, 1] = 1
+    assert (layer(related) != 0).tolist() == [[False, False, True, True, False, False]]
+
+
+def test_the_decoder_cannot_see_ahead():
+    model = tiny.model("dirm", tiny.scenes())
+    seen, changed = seen_by(model, tiny.scenes()[:2]), WORDS.clone()
+    changed[:, 3] = 13
+    before, after = (model.network(seen, words).logits.view(2, 5, -1) for words in (WORDS, changed))
+    assert torch.equal(before[:, :3], after[:, :3])
+    assert not torch.allclose(before[:, 3:], after[:, 3:])
+
+
+def test_cached_and_uncached_decoding_agree():
+    model = tiny.model("dirm", tiny.scenes(), "model.decoder_layers=2")
+    seen = seen_by(model, tiny.scenes()[:2])
+    writing = Writing(model.network, seen)
+    cached = torch.stack([writing.step(words) for words in WORDS.T], dim=1)
+    assert torch.allclose(cached, model.network(seen, WORDS).logits.view(2, 5, -1), atol=1e-5)
+
+
+def test_a_beam_of_1_is_greedy():
+    model = tiny.model("dirm", tiny.scenes())
+    seen = seen_by(model, tiny.scenes())
+    beams = beam_search(Writing(model.network, seen), 4, 1, 10)
+    assert [best for (best,) in beams] == sample(Writing(model.network, seen), torch.ones(4, dtype=torch.bool), 10)
+
+
+def test_concepts_are_the_commonest_nouns_verbs_and_adjectives():
+    captions = [caption.split() for caption in ["the dog is running quickly", "a brown dog is on it", "the dog"]]
+    assert concept_words(captions, Vocabulary.count(captions, 1), 9) == ["dog", "brown", "running"]

@@ -1,0 +1,105 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from cutline import captioner
+from cutline.cli.app import app
+from cutline.concepts.keywords import BROAD, MAX_CONCEPTS, PROMPT, ConceptFinder, general_vocabulary
+from cutline.photos.decode import decode
+from cutline.record import Concept, Record
+from tests.fakes import FakeReader, TextOnlyEngine
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+
+
+class FakeSiglip:
+    """Every photo has the given cosine with each name, and `others` with the rest."""
+
+    name = "fake"
+
+    def __init__(self, others=0.0, **cosines):
+        self.cosines = {PROMPT.format(name): cosine for name, cosine in cosines.items()}
+        self.others = others
+        self.embedded = []
+
+    def see(self, photo):
+        return np.ones(1, np.float32), None
+
+    def embed_texts(self, texts):
+        self.embedded += texts
+        return np.array([[self.cosines.get(text, self.others)] for text in texts], np.float32)
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUTLINE_CACHE", str(tmp_path))
+
+
+def test_likely_concepts_come_best_first_with_their_chance(own_cache):
+    found = ConceptFinder(FakeSiglip(dog=0.09, frisbee=0.12, cat=0.05)).find(None)
+    assert found == (Concept("frisbee", 0.898), Concept("dog", 0.495))
+
+
+def test_a_word_scores_the_same_in_the_users_list_and_keeps_its_spelling(own_cache):
+    finder = ConceptFinder(FakeSiglip(dog=0.09, frisbee=0.12))
+    assert finder.find(None, [" Dog ", "dog", "", "Tram"]) == (Concept("Dog", 0.495),)
+    assert finder.find(None, ["Tram"]) == ()
+
+
+def test_a_broad_word_needs_less_of_a_match(own_cache):
+    assert [concept.name for concept in ConceptFinder(FakeSiglip(beach=0.05, canoe=0.05)).find(None)] == ["beach"]
+
+
+def test_a_photo_that_matches_any_text_needs_more(own_cache):
+    assert ConceptFinder(FakeSiglip(others=0.04, dog=0.09)).find(None, ["dog"]) == ()
+
+
+def test_the_number_of_keywords_is_bounded(own_cache):
+    assert len(ConceptFinder(FakeSiglip(others=0.3)).find(None)) == MAX_CONCEPTS
+
+
+def test_text_vectors_outlive_the_process_until_the_list_changes(own_cache):
+    first, later = FakeSiglip(dog=0.09), FakeSiglip()
+    assert ConceptFinder(first).find(None, ["dog"]) == ConceptFinder(later).find(None, ["dog"]) != ()
+    assert later.embedded == []
+    ConceptFinder(later).find(None, ["cat"])
+    assert later.embedded == ["a photo of cat."]
+
+
+def test_the_general_vocabulary_has_the_broad_words_and_no_headings():
+    assert set(BROAD) < set(general_vocabulary())
+    assert all(name.replace(" ", "").isalpha() for name in general_vocabulary())
+
+
+@pytest.mark.parametrize(
+    ("flags", "names", "line"),
+    [
+        ("", [], "A shop."),
+        ("--keywords", ["cafe", "window"], "A shop."),
+        ("--keywords --omit window", ["cafe"], "A shop."),
+        ("--vocabulary own.txt", ["Awning"], "A shop."),
+        ("--style tags", ["cafe", "window"], "cafe, window"),
+    ],
+)
+def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, tmp_path, monkeypatch):
+    siglip = FakeSiglip(cafe=0.12, awning=0.1, window=0.05)
+    monkeypatch.setattr(captioner, "_load_concepts", lambda: ConceptFinder(siglip))
+    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
+    monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLES / "cafe.jpg", tmp_path)
+    Path("own.txt").write_text("Awning\nTram\n")
+    result = CliRunner().invoke(app, f"caption cafe.jpg --json --write txt {flags}", catch_exceptions=False)
+    assert [concept.name for concept in Record.from_json(result.stdout).concepts] == names
+    assert Path("cafe.txt").read_text().strip() == line
+
+
+@pytest.mark.real_model
+def test_siglip_tells_the_samples_apart():
+    finder = ConceptFinder()
+    for name in ("astronaut", "cafe"):
+        found = finder.find(decode(SAMPLES / f"{name}.jpg"), ["giraffe", "astronaut", "cafe", "submarine"])
+        assert [concept.name for concept in found] == [name]

@@ -1,0 +1,88 @@
+"""Runs inside a network namespace: starts two Ray nodes, captions on them while a worker is killed, and indexes."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
+
+import typer
+
+from cutline.cli.app import app
+from cutline.cli.captioning import caption_all
+from cutline.encoders import siglip
+from cutline.library.cluster import Cluster
+from cutline.library.destinations import Destinations
+from cutline.library.run import Order
+from tests.library.trivial import Trivial
+from tests.newsroom import FakeSiglip
+
+HEAD = "127.0.0.2:6379"
+SMALL = ("--num-cpus=1", "--object-store-memory=100000000", "--include-log-monitor=false")
+# Ray's defaults give its processes too little time to start on a busy machine.
+SETTINGS = {
+    "RAY_worker_niceness": "0",
+    "RAY_enable_worker_prestart": "0",
+    "RAY_worker_register_timeout_seconds": "300",
+    "RAY_agent_register_timeout_ms": "300000",
+}
+
+
+def start(*flags):
+    command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--disable-usage-stats", *SMALL, *flags]
+    subprocess.run(command, check=True, stdout=sys.stderr)
+
+
+class NotesItsNode(Trivial):
+    def __init__(self, log):
+        import ray
+
+        super().__init__(log, pause=0.2)
+        self.note(f"node-{ray.get_runtime_context().get_node_id()}")
+
+    def run(self, source, options):
+        while len(events(self.log, "node-")) < 2:  # or one worker might finish before the other has started
+            time.sleep(0.1)
+        return super().run(source, options)
+
+
+def events(log, kind):
+    return [line.split() for line in log.read_text().splitlines() if line.startswith(kind)]
+
+
+def kill_a_worker(log):
+    while len(events(log, "began")) < 6:
+        time.sleep(0.02)
+    os.kill(int(events(log, "began")[-1][1]), signal.SIGKILL)
+
+
+def start_cluster():
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "this must run in a network namespace of its own"
+    os.environ.update(SETTINGS)
+    start("--head", "--node-ip-address=127.0.0.2", "--port=6379", "--include-dashboard=false", "--no-monitor")
+    start(f"--address={HEAD}", "--node-ip-address=127.0.0.3", "--dashboard-agent-listen-port=52366")
+
+
+def main():
+    start_cluster()
+    log = Path("workers.log").absolute()
+    log.touch()
+    threading.Thread(target=kill_a_worker, args=(log,), daemon=True).start()
+    order = Order(paths=["album"], outputs=[Path("ray.jsonl")], destinations=Destinations(write=("txt",)))
+    with suppress(typer.Exit):  # one photo is bad
+        caption_all(order, partial(NotesItsNode, log), as_json=True, cluster=Cluster(HEAD))
+
+    siglip.Siglip = FakeSiglip
+    with redirect_stdout(sys.stderr):
+        app(["index", "add", "ray-index", "corpus/articles.jsonl", "--ray", HEAD])
+
+
+if __name__ == "__main__":
+    from tests.library import two_nodes  # under its own name, so that workers can import its classes
+
+    two_nodes.main()

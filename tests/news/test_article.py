@@ -1,0 +1,155 @@
+import textwrap
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from cutline.errors import CutlineError
+from cutline.news import article_files
+from cutline.news.article import MAX_CHARACTERS, clean_article
+from cutline.news.article_files import parse_article, read_article
+
+TITLE = "Café owner wins a prize"
+FIRST = "Zoë Marsh has won £500 for the cakes that she bakes at her café on the quay, the judges said after the final."
+SECOND = "The prize is given every year to a baker who has worked in the town for at least ten years without a break."
+TEXT = f"{TITLE}\n{FIRST}\n{SECOND}"
+PAGE = f"""<!DOCTYPE html><html><head>{{meta}}<title>{TITLE} | Food | The Quay Post</title>
+<script>var tracker = "Bob Tracker";</script></head><body><nav><a href="/">Home</a> <a href="/s">Sport</a></nav>
+<article><h1>{TITLE}</h1><p>By Sam Byline</p><p>{FIRST}</p>
+<figure><img src="x.jpg"><figcaption>Another photo shows Al Other on the left.</figcaption></figure>
+<p>{SECOND}</p></article><footer>All rights reserved. Contact Pat Footer.</footer></body></html>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_text_in_the_usual_encodings(encoding, tmp_path):
+    (tmp_path / "a.txt").write_bytes(TEXT.replace("\n", "\r\n\r\n").encode(encoding))
+
+    article = read_article(tmp_path / "a.txt")
+
+    assert (article.headline, article.text) == (TITLE, TEXT)
+
+
+def test_a_standfirst_loses_its_writer_but_not_a_source():
+    standfirst = "These cakes are worth a long walk"
+
+    assert clean_article(f"{standfirst}, says Sam Byline\n{FIRST}", TITLE).text == f"{TITLE}\n{standfirst}\n{FIRST}"
+    assert "says Zoë Marsh" in clean_article(f"{standfirst}, says Zoë Marsh\n{FIRST}", TITLE).text
+
+
+def test_hard_wrapped_lines_are_joined():
+    assert parse_article("\n\n".join(textwrap.fill(line, 60) for line in TEXT.split("\n"))).text == TEXT
+
+
+def test_markdown_loses_its_marks(tmp_path):
+    marked = FIRST.replace("Zoë Marsh", "**[Zoë Marsh](https://example.org/z)**")
+    source = f"---\ntitle: {TITLE}\n---\n![Al Other](x.jpg)\n\n{marked}\n\n## More\n\n```\ncode\n```\n\n> {SECOND}\n"
+    (tmp_path / "a.md").write_text(source, "utf-8")
+
+    assert read_article(tmp_path / "a.md").text == TEXT
+
+
+@pytest.mark.parametrize(("meta", "encoding"), [("", "utf-8"), ('<meta charset="macintosh">', "mac-roman")])
+def test_html_loses_its_furniture(meta, encoding, tmp_path):
+    (tmp_path / "saved").write_bytes(PAGE.format(meta=meta).encode(encoding))
+
+    assert read_article(tmp_path / "saved").text == TEXT
+
+
+@pytest.fixture
+def site():
+    class Pages(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response({"/story": 200, "/old": 301}.get(self.path, 404))
+            self.send_header("Location", "/story")
+            self.send_header("Content-Type", "text/html; charset=macintosh")
+            self.end_headers()
+            self.wfile.write(PAGE.format(meta="").encode("mac-roman"))
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Pages) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_url_is_fetched_through_redirects_in_its_declared_encoding(site):
+    assert read_article(f"{site}/old").text == TEXT
+
+
+def test_a_url_that_fails_or_is_too_large_says_so(site, monkeypatch):
+    with pytest.raises(CutlineError, match="/gone: the server answered 404 Not Found"):
+        read_article(f"{site}/gone")
+    monkeypatch.setattr(article_files, "MAX_BYTES", 100)
+    with pytest.raises(CutlineError, match="over the limit"):
+        read_article(f"{site}/story")
+
+
+def test_article_text_is_never_a_path_or_url(site):
+    assert parse_article(f"See {site}/story").text == f"See {site}/story"
+
+
+def test_furniture_goes_and_the_story_stays():
+    lines = [
+        "By Jo Bloggs, Health Reporter For Example.Com",
+        "7 June 2023",
+        f"London (CNN){FIRST}",
+        "READ MORE: Ten cakes to try.",
+        "By Monday the shelves were empty.",
+        "Sign up to our newsletter.",
+        f"{SECOND} (Image: Getty)",
+        "Mayor opens a bridge",
+    ]
+
+    article = clean_article("\n".join(lines), f"{TITLE} - CNN")
+
+    assert article.text == f"{TITLE}\n{FIRST}\nBy Monday the shelves were empty.\n{SECOND}"
+
+
+def test_paragraphs_that_a_scraper_glued_are_parted():
+    glued = 'They are expecting a baby."We are glad," she said."It is due in May."The U.S. team agreed.'
+
+    assert clean_article(glued).text.split("\n") == [
+        "They are expecting a baby.",
+        '"We are glad," she said.',
+        '"It is due in May."',
+        "The U.S. team agreed.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b" \n", "is empty"),
+        (b"Advertisement\nSign up for more.", "is empty but for page furniture"),
+        (b"<html><body></body></html>", "is empty"),
+        ("Le maire a ouvert le pont dans la matinée, et les habitants sont venus.".encode(), "not in English"),
+        ("市長は今朝、新しい橋を開通させた。".encode(), "not in English"),
+        (b"word " * (MAX_CHARACTERS // 5 + 1), "the limit is 200,000"),
+        (b"%PDF-1.7 stream", "not text, Markdown or HTML"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0", "not text, Markdown or HTML"),
+    ],
+    ids=range(8),
+)
+def test_an_unusable_article_gets_a_clear_message(data, message, tmp_path):
+    (tmp_path / "a.txt").write_bytes(data)
+
+    with pytest.raises(CutlineError, match=rf"a\.txt .*{message}"):
+        read_article(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("glued", "parted"),
+    [
+        ("A change of planThe team has left.", "A change of plan\nThe team has left."),
+        ("Winning FormulaAfter a year, it won.", "Winning Formula\nAfter a year, it won."),
+        ("It finished 3.Read MoreThe team has left.", "It finished 3.\nThe team has left."),
+        ("The winner (Photo by Al Other/Getty Images)Rain fell.", "The winner\nRain fell."),
+        ("Story highlightsTeam wins againRain stops play (CNN)The team has won.", "The team has won."),
+        ('"We won.\n"We are glad."The team has left.', '"We won.\n"We are glad."\nThe team has left.'),
+        ("It flew with jetBlue to McAllen.", "It flew with jetBlue to McAllen."),
+    ],
+)
+def test_glued_headings_and_links_are_parted_but_names_are_not(glued, parted):
+    assert clean_article(glued, TITLE).text == f"{TITLE}\n{parted}"

@@ -1,0 +1,182 @@
+import pytest
+
+from cutline import CutlineError
+from cutline.language.sentences import sentences
+from cutline.news.archive.corpus import read_corpus
+from cutline.news.archive.indexing import add_corpus, encode_photo
+from cutline.news.archive.store import Store
+from cutline.news.desk import NOT_IN_INDEX, UNRELATED
+from tests.fakes import TextOnlyEngine, line
+from tests.newsroom import HEADLINE, STORY, picture, write_corpus
+from tests.photos.samples import needs_exiftool, tag
+
+SCENE = "A woman rows a boat."
+CONTEXT = "Nora Quill won the single sculls at Harwick."
+
+
+def text_of(record):
+    return record.captions[0].text
+
+
+def cited(record):
+    first = record.captions[0]
+    return [(first.text[it.start : it.end], it.source) for it in first.evidence]
+
+
+def rejected(record):
+    return {entity.name for entity in record.entities if not entity.selected}
+
+
+def test_what_is_seen_then_context_with_spans(caption):
+    record = caption()
+
+    assert text_of(record) == f"{SCENE} {CONTEXT}"
+    assert cited(record) == [("Nora Quill", "article"), ("Harwick", "article")]
+    assert [record.article_text[slice(*it.span)] for it in record.captions[0].evidence] == ["Nora Quill", "Harwick"]
+    assert {"Ida Voss", "Tidewater Bank", "2031"} <= rejected(record)
+
+
+def test_a_surname_is_given_in_full_and_a_number_has_its_span(caption):
+    record = caption(article_text="Quill won the race by 3 seconds in the end.\nWho is Nora Quill? Ask Quill.")
+
+    assert text_of(record) == f"{SCENE} Nora Quill won the race by 3 seconds in the end."
+    assert [record.article_text[slice(*it.span)] for it in record.captions[0].evidence] == ["Nora Quill", "3"]
+
+
+@pytest.mark.parametrize("guess", ["Nora Quill", "Ida Voss", "Pavel Renko"])
+def test_a_name_that_the_model_guesses_is_not_put_to_the_face(caption, guess):
+    assert text_of(caption(f"{guess} smiles in a boat.")) == f"A person smiles in a boat. {CONTEXT}"
+
+
+@pytest.mark.parametrize("title", ["State", "province"])
+def test_a_title_goes_with_the_name_that_the_model_guessed(caption, title):
+    assert text_of(caption(f"A map of the {title} of Eastmere.")) == f"A map. {CONTEXT}"
+
+
+def test_a_guessed_label_leaves_nothing_hanging(caption):
+    assert text_of(caption('A row of boats, including one labelled "Swift".')) == f"A row of boats. {CONTEXT}"
+
+
+def test_text_in_the_picture_selects_a_name_and_keeps_its_box(caption):
+    record = caption('A boat with a sign that reads "Tidewater Bank".', [line("Tidewater Bank")])
+
+    assert "Tidewater Bank" not in rejected(record)
+    assert (cited(record)[0], record.captions[0].evidence[0].box) == (("Tidewater Bank", "text"), (0.3, 0.2, 0.7, 0.3))
+
+
+def test_the_users_context_may_name_who_is_seen(caption):
+    record = caption("Tomas Brandt rows a boat.", context="Tomas Brandt")
+
+    assert text_of(record).startswith("Tomas Brandt rows a boat. ")
+    assert cited(record)[0] == ("Tomas Brandt", "context")
+
+
+def test_no_persons_name_is_compared_with_the_picture(caption, siglip):
+    caption()
+
+    assert "Harwick" in siglip.texts
+    assert not {"Nora Quill", "Tomas Brandt", "Ida Voss"} & set(siglip.texts)
+
+
+@needs_exiftool
+def test_an_old_wire_photo_keeps_its_own_date_and_place(caption, photo):
+    editors = "FILE PHOTO: Nora Quill (L) and Pavel Renko wave after a race"
+    fields = ["-IPTC:City=Lisbon", "-IPTC:DateCreated=2015:06:21"]
+    tag(photo, f"-IPTC:Caption-Abstract={editors}. REUTERS/Mina Oduya/File Photo", *fields)
+
+    record = caption()
+
+    assert text_of(record) == f"{editors}, in Lisbon, on 21 June 2015. {CONTEXT}"
+    assert {("Pavel Renko", "metadata"), ("Lisbon", "metadata"), ("21 June 2015", "metadata")} <= set(cited(record))
+
+
+@needs_exiftool
+def test_an_editors_caption_that_is_too_long_keeps_its_marks(caption, photo):
+    tag(photo, "-XMP:Description=Nora Quill (L) and Pavel Renko (R) wave to the crowd at the end of a long race.")
+
+    assert text_of(caption(words=12)) == "Nora Quill (L) and Pavel Renko (R) wave to the crowd."
+
+
+@needs_exiftool
+def test_tagged_people_are_direct_evidence(caption, photo):
+    tag(photo, "-XMP:PersonInImage=Pavel Renko", "-XMP:PersonInImage=Ida Voss")
+
+    assert text_of(caption()).startswith(f"{SCENE} Pavel Renko and Ida Voss are in the picture. ")
+
+
+def test_an_unrelated_article_is_left_out(caption):
+    story = "Ida Voss raises a tax\nIda Voss has raised the tax on wine in Norway."
+    record = caption(article_text=story)
+
+    assert (text_of(record), record.captions[0].warnings, record.entities) == (SCENE, (UNRELATED,), ())
+    assert "Ida Voss" in text_of(caption(article_text=story, preset="paper"))
+    assert "tax on wine" in text_of(caption(article_text=story, context="Ida Voss"))
+
+
+def test_omitted_words_stay_out(caption):
+    assert "Harwick" not in text_of(caption(omit="harwick"))
+
+
+def test_further_captions_have_other_context_and_alt_text_has_none(caption):
+    first, second, alt = caption(n=2, also=("alt",)).captions
+
+    assert (first.text, alt.text) == (f"{SCENE} {CONTEXT}", SCENE)
+    assert second.text == f"{SCENE} {HEADLINE}."
+
+
+@pytest.mark.parametrize(("words", "context"), [(5, ""), (12, f" {HEADLINE}."), (20, f" {CONTEXT}")])
+def test_a_short_caption_keeps_to_its_limit_in_whole_sentences(caption, words, context):
+    assert text_of(caption(words=words)) == SCENE + context
+
+
+def test_the_long_form_meets_its_length_with_the_selected_names_only(caption):
+    record = caption(words=104)
+
+    assert 94 <= len(text_of(record).split()) <= 114
+    assert [name for name in ("Nora Quill", "Harwick", *rejected(record)) if name in text_of(record)] == [
+        "Nora Quill",
+        "Harwick",
+    ]
+    assert len(set(sentences(text_of(record)))) == len(sentences(text_of(record)))
+
+
+def test_the_long_form_never_pads(caption):
+    assert text_of(caption(article_text=HEADLINE, words=104)) == f"{SCENE} {HEADLINE}."
+
+
+def test_a_bad_article_stops_before_the_model_runs(caption, tmp_path):
+    engine = TextOnlyEngine()
+    with pytest.raises(CutlineError, match="cannot read the article"):
+        caption(engine, article=str(tmp_path / "missing.txt"))
+
+    assert engine.requests == []
+
+
+def test_an_article_file_is_read(caption, tmp_path):
+    (tmp_path / "story.txt").write_text(STORY)
+
+    assert text_of(caption(article=str(tmp_path / "story.txt"))) == f"{SCENE} {CONTEXT}"
+
+
+def test_the_index_gives_the_story_and_the_editors_caption_but_never_a_strangers(caption, photo, siglip, tmp_path):
+    pytest.importorskip("lancedb")
+    corpus = write_corpus(tmp_path / "corpus")
+    corpus.write_text(corpus.read_text().replace('"0.jpg"', '"0.jpg", "caption": "Tomas Brandt (R) rests. (AP Photo)"'))
+    with Store.writing(tmp_path / "index", siglip.name, siglip.dimensions) as store:
+        add_corpus(store, read_corpus(corpus), lambda jobs: [encode_photo(job, siglip) for job in jobs])
+
+    known = caption(index=str(tmp_path / "index"))
+    picture(9).save(photo)
+    stranger = caption(index=str(tmp_path / "index"))
+
+    assert [match.id for match in known.articles] == ["a0"]
+    assert text_of(known).startswith("Tomas Brandt (R) rests. Nora Quill")
+    assert (text_of(stranger), stranger.articles, stranger.captions[0].warnings) == (SCENE, (), (NOT_IN_INDEX,))
+
+
+def test_an_advert_between_the_paragraphs_stays_out_of_the_long_form(caption):
+    advert = "The first big mattress deal of the winter has arrived and it is the lowest price ever seen"
+    lines = STORY.split("\n")
+    story = "\n".join([*lines[:5], advert, *lines[5:7]])
+
+    assert "mattress" not in caption(article_text=story, words=104).captions[0].text
