@@ -1,0 +1,64 @@
+"""Sentences about signs that were drawn."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+from recipes.writer.signs.lettering import Sign
+from recipes.writer.signs.names import invent
+
+
+def fill(template: str, names: Sequence[str], color: str = "") -> str:
+    """Put the names in for {A} and {B} and the first sign's color for {c}, and mend the articles."""
+    text = template.format(A=names[0], B=names[-1], c=color).replace("  ", " ")
+    text = re.sub(r'\b([Aa]) (?="?(?:[AEIOaeio]|Ur|[FHLMNRSX][A-Z]{2}))', r"\1n ", text)
+    return text[0].upper() + text[1:]
+
+
+def names_for(rng: Random, template: str, trades: Sequence[str]) -> list[str]:
+    """Names that read well in the template and bring it to 12 to 20 words."""
+    for _ in range(500):
+        names = [invent(rng, trade) for trade in trades]
+        clash = any(
+            name.startswith("The ") and re.search(rf"\b(a|the) (\S+ ){{0,4}}?\"?{{{key}}}\"? \w", template, re.I)
+            for key, name in zip("AB", names, strict=False)
+        )
+        if not clash and len(set(names)) == len(names) and 12 <= len(fill(template, names, "red").split()) <= 20:
+            return names
+    raise ValueError(f"No name brings this caption to 12 to 20 words: {template}")
+
+
+def about(rng: Random, sign: Sign) -> tuple[str, str]:
+    """The sign's text as printed, and a sentence that leads with it."""
+    if sign.color:
+        forms = (
+            f'A {{c}} {_noun(sign)} reading "{{A}}" in {sign.ink} letters {_verb(sign)} {sign.spot.where}.',
+            f'"{{A}}" is written in {sign.ink} on a {{c}} {_noun(sign)} {sign.spot.where}.',
+        )
+    else:
+        forms = (f'The words "{{A}}" are spelled out in {sign.ink} letters {sign.spot.where}.',)
+        if " " not in sign.name:
+            forms = (f'The name "{{A}}" is spelled out in {sign.ink} letters {sign.spot.where}.',)
+    return sign.printed, fill(rng.choice(forms), [sign.name], sign.color)
+
+
+def describe(caption: str, signs: Sequence[Sign], more: str) -> str:
+    """A description of 40 to 60 words that quotes every sign, or nothing if it would not be that long."""
+    sentences = [caption]
+    for sign in signs:
+        small = f', with "{sign.small}" in smaller print below' if sign.small else ""
+        if sign.color:
+            start = f'The {sign.color} {_noun(sign)} {sign.spot.where} reads "{sign.name}" in {sign.ink} letters'
+        else:
+            start = f'{sign.ink.capitalize()} lettering {sign.spot.where} reads "{sign.name}"'
+        sentences.append(f"{start}{small}.")
+    text = " ".join([*sentences, more])
+    return text if 40 <= len(text.split()) <= 60 else ""
+
+
+def _noun(sign: Sign) -> str:
+    return "banner" if sign.spot.sort == "banner" else "sign"
+
+
+def _verb(sign: Sign) -> str:
+    return "stands" if sign.spot.sort == "pole" else "is mounted" if sign.spot.sort == "board" else "hangs"
