@@ -1,0 +1,36 @@
+PRAGMA journal_mode = wal;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE changes (
+        id INTEGER PRIMARY KEY, run INTEGER, photo BLOB, file BLOB, kind TEXT, field TEXT, before TEXT, after TEXT
+    );
+INSERT INTO "changes" VALUES(1,1,CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),'embed','alt','{"XMP-iptcCore:AltTextAccessibility": []}','{"XMP-iptcCore:AltTextAccessibility": ["A brick shop called Harwick on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(2,1,CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),'embed','caption','{"XMP-dc:Description": []}','{"XMP-dc:Description": ["Maria\u2019s caf\u00e9 in Lisbon, on the day that it opened."]}');
+INSERT INTO "changes" VALUES(3,1,CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),CAST('@ROOT@/tags/photos/edited.xmp' AS BLOB),'xmp','alt','{"XMP-iptcCore:AltTextAccessibility": []}','{"XMP-iptcCore:AltTextAccessibility": ["A brick shop called Harwick on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(4,1,CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),CAST('@ROOT@/tags/photos/edited.xmp' AS BLOB),'xmp','caption','{"XMP-dc:Description": []}','{"XMP-dc:Description": ["Maria\u2019s caf\u00e9 in Lisbon, on the day that it opened."]}');
+INSERT INTO "changes" VALUES(5,1,CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),'embed','alt','{"XMP-iptcCore:AltTextAccessibility": []}','{"XMP-iptcCore:AltTextAccessibility": ["A brick shop on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(6,1,CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),'embed','caption','{"XMP-dc:Description": ["What a person wrote."]}','{"XMP-dc:Description": ["A brick shop on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(7,1,CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),CAST('@ROOT@/tags/photos/kept.xmp' AS BLOB),'xmp','alt','{"XMP-iptcCore:AltTextAccessibility": []}','{"XMP-iptcCore:AltTextAccessibility": ["A brick shop on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(8,1,CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),CAST('@ROOT@/tags/photos/kept.xmp' AS BLOB),'xmp','caption','{"XMP-dc:Description": []}','{"XMP-dc:Description": ["A brick shop on a street, with a sign that reads \"Zula Cafe\"."]}');
+INSERT INTO "changes" VALUES(9,2,CAST('@ROOT@/jsonl/photos/edited.jpg' AS BLOB),CAST('@ROOT@/jsonl/photos/edited.txt' AS BLOB),'txt','text','{"Content": []}','{"Content": ["Maria\u00e2\u0080\u0099s caf\u00c3\u00a9 in Lisbon, on the day that it opened.\n"]}');
+INSERT INTO "changes" VALUES(10,2,CAST('@ROOT@/jsonl/photos/kept.jpg' AS BLOB),CAST('@ROOT@/jsonl/photos/kept.txt' AS BLOB),'txt','text','{"Content": ["What a person wrote.\n"]}','{"Content": ["A brick shop on a street, with a sign that reads \"Zula Cafe\".\n"]}');
+INSERT INTO "changes" VALUES(11,3,CAST('@ROOT@/csv/photos/edited.jpg' AS BLOB),CAST('@ROOT@/csv/photos/edited.txt' AS BLOB),'txt','text','{"Content": []}','{"Content": ["Maria\u00e2\u0080\u0099s caf\u00c3\u00a9 in Lisbon, on the day that it opened.\n"]}');
+INSERT INTO "changes" VALUES(12,3,CAST('@ROOT@/csv/photos/kept.jpg' AS BLOB),CAST('@ROOT@/csv/photos/kept.txt' AS BLOB),'txt','text','{"Content": ["What a person wrote.\n"]}','{"Content": ["A brick shop on a street, with a sign that reads \"Zula Cafe\".\n"]}');
+CREATE TABLE marks (file BLOB, mark TEXT, PRIMARY KEY (file, mark)) WITHOUT ROWID;
+INSERT INTO "marks" VALUES(CAST('@ROOT@/csv/photos/edited.jpg' AS BLOB),'ab518124cb14f385');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/csv/photos/kept.jpg' AS BLOB),'a793948714645c4e');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/csv/run.csv' AS BLOB),'ba8a2c70a6c6bc5595f96acbad3b81bc7016491e03445b52e949b2134d3c67aa');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/csv/run.csv' AS BLOB),'ba8a2c70a6c6bc5595f96acbad3b81bc7016491e03445b52e949b2134d3c67aa@CSV_RUN@');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/jsonl/photos/edited.jpg' AS BLOB),'341613e5e795eddd');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/jsonl/photos/kept.jpg' AS BLOB),'2b71a9ed324df37e');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/jsonl/run.csv' AS BLOB),'ea2ad25026d3a4729073f038e8a6b499e85912315712d4a09837f8a23b458e29');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/jsonl/run.csv' AS BLOB),'ea2ad25026d3a4729073f038e8a6b499e85912315712d4a09837f8a23b458e29@JSONL_RUN@');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/state/run-@CSV_JOURNAL@.jsonl' AS BLOB),'exported');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/tags/photos/edited.jpg' AS BLOB),'d31a128a71bbd433');
+INSERT INTO "marks" VALUES(CAST('@ROOT@/tags/photos/kept.jpg' AS BLOB),'b22453e8df7a127c');
+CREATE TABLE runs (id INTEGER PRIMARY KEY, results BLOB, finished INTEGER DEFAULT 0);
+INSERT INTO "runs" VALUES(1,CAST('@ROOT@/tags/run.jsonl' AS BLOB),1);
+INSERT INTO "runs" VALUES(2,CAST('@ROOT@/jsonl/run.jsonl' AS BLOB),1);
+INSERT INTO "runs" VALUES(3,CAST('@ROOT@/csv/edited.csv' AS BLOB),1);
+CREATE INDEX changes_by_file ON changes (file);
+COMMIT;
