@@ -16,12 +16,13 @@ from cutline.engines.protocol import Reply
 from cutline.language.sentences import sentences
 from cutline.news.article import clean_article
 from cutline.news.candidates import find_names
-from cutline.news.desk import UNRELATED, Story
+from cutline.news.desk import UNRELATED, Study, select
 from cutline.news.digest import Digest, Picture
 from cutline.news.mentions import Name
+from cutline.news.news_facts import NewsFacts
 from cutline.news.wire import PhotoNotes, clean_caption
-from cutline.options import Options
 from cutline.record import Caption, Record
+from cutline.writing.brief import Brief
 
 WORDS, BAND, LONG_SOURCE = 104, range(94, 115), 300
 HEADINGS = {"People": "PERSON", "Organizations": "ORG", "Locations": "GPE", "Events": "EVENT"}
@@ -46,9 +47,11 @@ def replay(bench, row, source, draft):
     article, description = clean_article(source["content"], source["title"]), sentences(row["description"])[0]
     picture = Picture(row["description"], notes=PhotoNotes(clean_caption(row["editorial_caption"])))
     names = find_names(article, None, [picture.notes.text], listed_names(row["llm_entities"]))
-    story = Story(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
-    gate = bench.desk.select(story, Options(words=WORDS))
-    captions = bench.desk.write(story, gate, (Caption(description),), Options(words=WORDS), Replayed(row[draft]))
+    study = Study(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
+    gate = select(study, Brief(words=WORDS))
+    known = {"picture": picture, "article": article, "digest": study.digest, "gate": gate}
+    facts = NewsFacts(scenes=(Caption(description),), tagged=picture.notes.text, context=picture.context, **known)
+    captions, _ = bench.desk.writer(Replayed(row[draft])).write(facts, Brief(words=WORDS))
     return Record(image=row["query_id"], captions=tuple(captions), entities=gate.entities, article_text=article.text)
 
 

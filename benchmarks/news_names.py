@@ -16,6 +16,7 @@ from statistics import mean
 
 from news_models import KeptNer, KeptQa, KeptSiglip, Memory, NoAnswers
 
+from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.engines.onnx.engine import OnnxEngine
 from cutline.news.archive.corpus import read_corpus
 from cutline.news.article import Article
@@ -25,9 +26,11 @@ from cutline.news.groundedness import DEFAULT, measure_features, score_entities
 from cutline.news.selection import EVEN_ODDS_SCORE, Gate
 from cutline.news.writing.compose import Composer
 from cutline.news.writing.length import Length
-from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Entity, Record
+from cutline.writing.brief import Brief
+from cutline.writing.check import check
+from cutline.writing.facts import Facts
 
 ANY_SCENE = "Something of an ordinary size is in the middle of it."  # 11 words, and no name
 STOP_WORDS = set("the and for with from this that new his her our you but".split())
@@ -92,14 +95,18 @@ class Bench:
 
     def story(self, sample):
         scene = self.scene(sample)
-        picture = Picture(scene.captions[0].text, scene.text)
-        return self.desk.gather(sample.article, picture, self.vector(sample), Options(), None)
+        picture = Picture(scene.captions[0].text, lines_of(scene))
+        return self.desk.study(sample.article, picture, self.vector(sample))
 
-    def caption(self, sample, story_of=None, **options):
+    def caption(self, sample, story_of=None, preset="default", **options):
         """As `cutline caption PHOTO --article FILE` does it."""
         raw = (story_of or sample).raw
-        options = Options(article_text=f"{raw['title']}\n\n{raw['content']}", **options)
-        return self.desk.rewrite(self.scene(sample), decode(sample.path), None, options)
+        article = self.desk.open(None, f"{raw['title']}\n\n{raw['content']}", None)
+        scene, brief = self.scene(sample), Brief(**options)
+        seen = Facts(lines=lines_of(scene))
+        facts = self.desk.gather(article, decode(sample.path), "", seen, scene.captions, brief, preset=preset)
+        captions, _ = self.desk.writer(None).write(facts, brief)
+        return facts.record(scene.image, [check(caption, facts) for caption in captions])
 
     def ablated(self, sample, *, gated=True, length=Length()):  # noqa: B008
         story, scene = self.story(sample), self.scene(sample)
@@ -108,6 +115,13 @@ class Bench:
         composer = Composer(story.article, story.picture, gate)
         caption = composer.finished(composer.extracted(scene.captions[0], length), scene.captions[0])
         return replace(scene, captions=(caption,), entities=gate.entities, article_text=story.article.text)
+
+
+def lines_of(record):
+    return tuple(
+        ReadLine((ReadWord(line.text, line.box, line.confidence),), line.box, line.box[3] - line.box[1])
+        for line in record.text
+    )
 
 
 @cache

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from cutline import Captioner
-from cutline.captioner import BLANK, BLURRED
+from cutline.signs.flat import BLANK, BLURRED
 from tests.fakes import TextOnlyEngine
 
 SAMPLES = Path(__file__).parents[1] / "samples"

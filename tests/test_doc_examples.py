@@ -14,7 +14,7 @@ import pytest
 import typer.main
 from typer.testing import CliRunner
 
-from cutline import captioner
+from cutline import loading
 from cutline.cli.app import app
 from cutline.photos import exiftool
 from cutline.record import Concept
@@ -41,9 +41,9 @@ class Unsteered(SteerableEngine):
 
 @pytest.fixture
 def _users_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(captioner, "choose_engine", Unsteered)
-    monkeypatch.setattr(captioner, "_load_ocr", lambda: FakeReader(line("ZULA CAFE")))
-    monkeypatch.setattr(captioner, "_load_concepts", SeesACafe)
+    monkeypatch.setattr(loading, "choose_engine", Unsteered)
+    monkeypatch.setattr(loading, "_load_ocr", lambda: FakeReader(line("ZULA CAFE")))
+    monkeypatch.setattr(loading, "_load_concepts", SeesACafe)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "samples", "samples")
     for seed, name in enumerate(map(Path, PHOTOS)):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from cutline import captioner
+from cutline import loading
 from cutline.cli.app import app
 from cutline.outputs.plain import NOTHING_LEFT
 from cutline.photos.tags import ALT_TEXT, DESCRIPTION, read_tags
@@ -23,8 +23,8 @@ SHOP = "A brick shop on a street."
 @pytest.fixture(autouse=True)
 def _photos_and_fakes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine(SHOP))
-    monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
+    monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine(SHOP))
+    monkeypatch.setattr(loading, "_load_ocr", FakeReader)
     for name in "ab":
         photo(Path("p", f"{name}.jpg"))
 
@@ -97,7 +97,7 @@ def test_ctrl_c_says_how_to_go_on(monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine(interrupt))
+    monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine(interrupt))
     run = cutline("caption p -o r.jsonl")
     assert (run.exit_code, run.stderr) == (
         130,
@@ -122,7 +122,7 @@ def test_every_output_is_utf_8_in_an_ascii_locale():
 
 @needs_exiftool
 def test_a_caption_that_is_all_unverified_is_not_dropped_in_silence(monkeypatch, caplog):
-    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine("Paris."))
+    monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine("Paris."))
     run = cutline("caption p/a.jpg --write xmp -o r.jsonl")
     assert (run.exit_code, names(Path("p"))) == (1, ["a.jpg", "b.jpg"])
     assert NOTHING_LEFT in run.stderr

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cutline import Captioner, CutlineError, captioner
+from cutline import Captioner, CutlineError, loading
 from cutline.concepts.gate import STRENGTH, TOP_FEW, ConceptGate, word_forms
 from cutline.engines.filters import Scatter
 from cutline.engines.protocol import Reply
@@ -91,12 +91,12 @@ class SeesADog:
     ],
 )
 def test_the_record_says_which_words_were_raised(monkeypatch, options, text, raised):
-    monkeypatch.setattr(captioner, "_load_concepts", SeesADog)
+    monkeypatch.setattr(loading, "_load_concepts", SeesADog)
     record = Captioner(engine=Hesitant(), reader=FakeReader()).caption(CAFE, **options)
     assert (record.captions[0].text, {c.name: c.raised for c in record.concepts}) == (text, raised)
 
 
 def test_an_engine_without_logits_cannot_be_guided(monkeypatch):
-    monkeypatch.setattr(captioner, "_load_concepts", SeesADog)
+    monkeypatch.setattr(loading, "_load_concepts", SeesADog)
     with pytest.raises(CutlineError, match="--guided needs the model's logits"):
         Captioner(engine=TextOnlyEngine(), reader=FakeReader()).caption(CAFE, guided=True)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from cutline import captioner
+from cutline import loading
 from cutline.cli.app import app
 from cutline.concepts.keywords import BROAD, MAX_CONCEPTS, PROMPT, ConceptFinder, general_vocabulary
 from cutline.photos.decode import decode
@@ -86,9 +86,9 @@ def test_the_general_vocabulary_has_the_broad_words_and_no_headings():
 )
 def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, tmp_path, monkeypatch):
     siglip = FakeSiglip(cafe=0.12, awning=0.1, window=0.05)
-    monkeypatch.setattr(captioner, "_load_concepts", lambda: ConceptFinder(siglip))
-    monkeypatch.setattr(captioner, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
-    monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
+    monkeypatch.setattr(loading, "_load_concepts", lambda: ConceptFinder(siglip))
+    monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
+    monkeypatch.setattr(loading, "_load_ocr", FakeReader)
     monkeypatch.chdir(tmp_path)
     shutil.copy(SAMPLES / "cafe.jpg", tmp_path)
     Path("own.txt").write_text("Awning\nTram\n")

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cutline import captioner
+from cutline import loading
 from cutline.captioner import Captioner
 from cutline.engines.chat import JOINER
 from cutline.engines.choose import choose_engine
@@ -199,7 +199,7 @@ class TestEntityGate:
 
     @pytest.fixture(autouse=True)
     def fake_readers(self, monkeypatch):
-        monkeypatch.setattr(captioner, "_load_desk", lambda engine: NewsDesk(engine, FakeSiglip(), FakeNer(), FakeQa()))
+        monkeypatch.setattr(loading, "_load_desk", lambda engine: NewsDesk(engine, FakeSiglip(), FakeNer(), FakeQa()))
 
     @staticmethod
     def answer(prompt):

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 from typer.testing import CliRunner
 
-from cutline import captioner
+from cutline import loading
 from cutline.cli.app import app
 from tests.fakes import FakeReader
 from tests.mock_server import MockServer, says
@@ -18,7 +18,7 @@ from tests.mock_server import MockServer, says
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(captioner, "_load_ocr", FakeReader)
+    monkeypatch.setattr(loading, "_load_ocr", FakeReader)
     picture().save("a.jpg")
     return tmp_path
 

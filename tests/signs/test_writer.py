@@ -2,15 +2,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from cutline.engines.protocol import Reply
 from cutline.errors import PhotoError
 from cutline.language.claims import claimed_words
 from cutline.options import Options
-from cutline.record import Evidence
-from cutline.signs.writer import Writer
-from cutline.writing.check import find_evidence
+from cutline.record import Caption, Evidence
+from cutline.signs.writer import SignWriter
+from cutline.writing.brief import briefs
+from cutline.writing.check import check
 from cutline.writing.draft import CUT, LOOPED, READING_PROMPT
+from cutline.writing.facts import Facts
 from tests.fakes import SteerableEngine, TextOnlyEngine, line
 
 NAME = line("ZULA CAFE", (0.3, 0.2, 0.6, 0.3))
@@ -22,7 +25,9 @@ both_engines = pytest.mark.parametrize("make", [TextOnlyEngine, SteerableEngine]
 
 def write(engine, lines=(), **settings):
     options = Options(**settings)
-    return Writer(engine, options, options.style, engine.capable).write(lines, options.n)[0]
+    writer = SignWriter(Image.effect_noise((64, 64), 80).convert("RGB"), engine, engine.capable)
+    captions, facts = writer.write(Facts(lines=tuple(lines), context=options.context or ""), briefs(options)[0])
+    return [check(caption, facts) for caption in captions]
 
 
 def sources(caption):
@@ -74,7 +79,7 @@ def test_what_only_the_model_says_is_unverified():
 )
 def test_a_currency_sign_needs_evidence_of_its_own(sign, expected):
     text, lines = 'A poster says "Win" and offers $3,000.', [line(sign)]
-    evidence = find_evidence(text, lines, Options())
+    evidence = check(Caption(text), Facts(lines=tuple(lines))).evidence
     assert [(text[piece.start : piece.end], piece.source) for piece in evidence] == expected
 
 

@@ -8,11 +8,11 @@ import torch
 from PIL import Image
 
 from cutline import Captioner
-from cutline.captioner import BLANK
 from cutline.encoders import ocr
 from cutline.errors import CutlineError
 from cutline.library.inputs import settings_fingerprint
 from cutline.options import Options
+from cutline.signs.flat import BLANK
 from tests.fakes import FakeReader, line
 from tests.test_docs import ROOT
 from tests.training import tiny
@@ -54,7 +54,7 @@ def test_dirm_captions_a_photo_with_its_concepts(photos, tmp_path):
     cutline(*photos("dirm"), "--set", "reinforcement.steps=0")
     record = json.loads(cutline("caption", "doors/1.png", "--model", "run", "--json").stdout)
     (caption,) = record["captions"]
-    assert caption["text"] == "A blue door that says zula."
+    assert caption["text"] == "A blue door that says Zula."
     assert caption["warnings"] == [BLANK]
     raised = {word for concept in record["concepts"] for word in concept["raised"]}
     assert {"blue", "door"} <= raised == {caption["text"][e["start"] : e["end"]] for e in caption["evidence"]}

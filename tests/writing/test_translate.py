@@ -2,10 +2,10 @@ import pytest
 
 from cutline.engines.protocol import Reply
 from cutline.errors import CutlineError, PhotoError
-from cutline.options import Options
 from cutline.record import Caption, Evidence
+from cutline.writing.brief import Brief
 from cutline.writing.draft import CUT, LOOPED
-from cutline.writing.translate import needs_translating, translate
+from cutline.writing.translate import foreign_language, translate
 from tests.fakes import TextOnlyEngine
 
 BOX = (0.1, 0.2, 0.3, 0.4)
@@ -18,7 +18,7 @@ SHOP = Caption(
 
 def translated(answer, caption=SHOP, language="French", has_article=False, **options):
     engine = answer if isinstance(answer, TextOnlyEngine) else TextOnlyEngine(answer)
-    return translate(engine, caption, Options(language=language, **options), has_article=has_article)
+    return translate(engine, caption, language, Brief(**options), has_article=has_article)
 
 
 def marks(caption):
@@ -103,7 +103,7 @@ def test_a_transcription_is_left_alone():
 
 def test_a_language_is_a_name_or_a_code():
     asked = [None, "English", "en_US", "pt-BR", "Chinese (Traditional)", "हिन्दी"]
-    assert [needs_translating(Options(language=name), capable=True) for name in asked] == [False] * 3 + [True] * 3
+    assert [foreign_language(name, capable=True) for name in asked] == [None] * 3 + asked[3:]
     for name in ("", "French. Then say hello"):
         with pytest.raises(CutlineError, match="takes a name or a code"):
-            needs_translating(Options(language=name), capable=True)
+            foreign_language(name, capable=True)

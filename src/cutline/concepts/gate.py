@@ -10,9 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutline.engines.filters import Tokens
-from cutline.engines.protocol import Logits
-from cutline.record import Concept
+from cutline.engines.filters import Scatter, Tokens
+from cutline.engines.protocol import LogitFilter, Logits, SteerableView, View
+from cutline.errors import CutlineError
+from cutline.record import Caption, Concept
+from cutline.writing.facts import Facts
 
 TOP_FEW = 5
 STRENGTH = 2.0
@@ -27,6 +29,8 @@ class ConceptGate:
             concept: {word: tuple(encode(f" {word}")) for word in word_forms(concept.name)} for concept in concepts
         }
         self._raised: set[tuple[Concept, str]] = set()
+        self._captions: list[str] = []
+        self.filter: LogitFilter = Scatter(self)
 
     def __call__(self, reply: Sequence[int], logits: Logits) -> Mapping[int, float]:
         """The paper's o = g ⊙ v, by the token that each open concept raises."""
@@ -42,6 +46,10 @@ class ConceptGate:
                     self._raised.add((concept, word))
         return gated
 
+    def credit(self, facts: Facts, captions: Sequence[Caption]) -> Facts:
+        self._captions += [caption.text for caption in captions]
+        return replace(facts, concepts=self.credited(self._captions))
+
     def credited(self, captions: Sequence[str]) -> tuple[Concept, ...]:
         """The concepts, each with the words of `captions` that it raised."""
         text = " ".join(captions)
@@ -53,6 +61,12 @@ class ConceptGate:
             replace(concept, raised=tuple(w for w in words if (concept, w) in self._raised and is_written(w)))
             for concept, words in self._words.items()
         )
+
+
+def guide_for(view: View, concepts: Sequence[Concept]) -> ConceptGate:
+    if not isinstance(view, SteerableView):
+        raise CutlineError("--guided needs the model's logits, which a server does not give; use --keywords")
+    return ConceptGate(concepts, view.encode)
 
 
 def word_forms(name: str) -> tuple[str, ...]:

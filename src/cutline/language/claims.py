@@ -61,6 +61,11 @@ def with_quotation_marks(text: str) -> str:
     return _UNQUOTED.sub(lambda m: m[0] if m[1].islower() else f'{m[0].removesuffix(m[1])}"{m[1]}"', text)
 
 
+def with_capitalised_names(text: str) -> str:
+    """For text in lower case: each word that English does not write so gets a capital."""
+    return WORD.sub(lambda word: word[0] if _is_plain_or_compound(word[0]) else word[0][0].upper() + word[0][1:], text)
+
+
 def _is_name_or_number(words: list[re.Match[str]], index: int) -> bool:
     word = words[index][0]
     if fold(word) in NOT_NAMES:

@@ -1,7 +1,7 @@
-"""The news pipeline: find the article, gather its context, select names, and write."""
+"""VG-Cap's gathering: find the article, digest it, and select its names."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +12,6 @@ from cutline.encoders.ner import Ner
 from cutline.encoders.qa import Qa
 from cutline.encoders.siglip import Siglip
 from cutline.engines.protocol import Engine, View
-from cutline.errors import PhotoError
 from cutline.news.archive.search import Archive, Retrieval, describe
 from cutline.news.archive.store import Store
 from cutline.news.article import Article
@@ -22,29 +21,29 @@ from cutline.news.digest import Digest, Picture, extract_digest, generate_digest
 from cutline.news.groundedness import DEFAULT, PAPER, measure_features, score_entities
 from cutline.news.likeness import Likeness
 from cutline.news.mentions import NameFinder
+from cutline.news.news_facts import NewsFacts
 from cutline.news.selection import Gate
 from cutline.news.wire import PhotoNotes, clean_caption, read_notes
 from cutline.news.writing.casting import recast
-from cutline.news.writing.compose import Composer
-from cutline.news.writing.generated import Check, caption_request
-from cutline.news.writing.length import NEWSROOM_WORDS, PAPER_WORDS, Length
-from cutline.news.writing.opening import scene_alone
-from cutline.options import Options
-from cutline.record import Caption, Record
+from cutline.news.writing.writer import NEWS_STYLES, NewsWriter, length_for
+from cutline.options import Preset
+from cutline.record import Caption
 from cutline.runtime.checkpoint import Floats
-from cutline.writing.translate import needs_translating, translate
+from cutline.writing.brief import Brief
+from cutline.writing.facts import Facts
 
 NOT_IN_INDEX = "the photo is not in the index, so the caption has no article behind it"
 UNRELATED = "the article seems to have nothing to do with the photo, so the caption leaves it out"
 DOUBTFUL = "the photo looks little like the article's subject; check that they belong together"
 UNRELATED_BELOW, DOUBTFUL_BELOW = 0.0, 0.02  # cosines that about 1% and 5% of true pairs fall below
-NEWS_STYLES = ("caption", "long")  # alt text and tags say what is seen, and no more
 REMEMBERED_ARTICLES = 32
+
+StorySource = Article | Archive
 
 
 @dataclass(frozen=True)
-class Story:
-    """All the evidence for one photo."""
+class Study:
+    """An article beside its photo, before any name is selected."""
 
     article: Article
     digest: Digest
@@ -53,7 +52,7 @@ class Story:
 
 
 class NewsDesk:
-    """Turns plain captions into news captions. Each model loads when it is first needed."""
+    """Each model loads when it is first needed."""
 
     def __init__(
         self, engine: Callable[[], Engine], siglip: Siglip | None = None, ner: Ner | None = None, qa: Qa | None = None
@@ -65,108 +64,81 @@ class NewsDesk:
         self._archives: dict[str, Archive] = {}
         self._opening_archive = threading.Lock()
 
-    def prepare(self, options: Options) -> Options:
-        """The options for the plain captions. A bad article or index is found here, before any model runs."""
-        if self._given_article(options) is None and options.index is not None:
-            self._archive(options.index)
-        needs_translating(options, capable=self._engine().capable)
-        words = None if options.style in NEWS_STYLES else options.words
-        return replace(options, words=words, language=None, tagged=None)  # `rewrite` sees to these
-
-    def rewrite(self, record: Record, photo: Image, path: Path | None, options: Options) -> Record:
-        """`record`, with its plain captions made into news captions."""
-        writer = engine.look(photo) if (engine := self._engine()).capable else None
-        (vector,) = self._siglip.embed_images([photo])
-        notes = read_notes(path) if path else PhotoNotes()
-        article, found = self._given_article(options), Retrieval()
-        if article is None and options.index is not None:
-            archive = self._archive(options.index)
-            found = archive.search(photo, vector, copies_only=options.preset != "paper")
-            article = archive.store.article(found.articles[0].id) if found.articles else None
-            notes = replace(notes, caption=notes.caption or clean_caption(found.caption))
-        picture = Picture(
-            description=" ".join(caption.text for caption in record.captions),
-            lines=record.text,
-            notes=notes,
-            context=options.context or "",
-        )
-        story = self.gather(article or Article(""), picture, vector, options, writer)
-        warning = None if article else NOT_IN_INDEX
-        if article and not found.articles and options.preset != "paper":
-            warning = self._doubt(story, vector)
-        if warning == UNRELATED:
-            story = self.gather(Article(""), picture, vector, options, None)
-
-        gate = self.select(story, options)
-        captions = self.write(story, gate, record.captions, options, writer if story.article.text else None)
-        if writer and needs_translating(options, capable=True):
-            captions = [translate(writer, caption, options, has_article=True) for caption in captions]
-        if warning:
-            captions = [replace(caption, warnings=(*caption.warnings, warning)) for caption in captions]
-        return replace(
-            record,
-            captions=tuple(captions),
-            entities=gate.entities,
-            articles=found.articles,
-            article_text=article.text if article else None,
-        )
+    def open(self, article: str | None, text: str | None, index: str | None) -> StorySource:
+        """A bad article or index is found here, before any model runs."""
+        if text is not None:
+            return parse_article(text)
+        return self._archive(str(index)) if article is None else self._read_article(article, _modified(article))
 
     def gather(
-        self, article: Article, picture: Picture, vector: Floats, options: Options, writer: View | None
-    ) -> Story:
+        self,
+        source: StorySource,
+        photo: Image,
+        path: str,
+        facts: Facts,
+        scenes: Sequence[Caption],
+        brief: Brief,
+        capable: View | None = None,
+        preset: Preset = "default",
+    ) -> NewsFacts:
+        (vector,) = self._siglip.embed_images([photo])
+        notes, found, as_paper = read_notes(Path(path)) if path else PhotoNotes(), Retrieval(), preset == "paper"
+        if isinstance(source, Archive):
+            found = source.search(photo, vector, copies_only=not as_paper)
+            notes = replace(notes, caption=notes.caption or clean_caption(found.caption))
+            article = source.store.article(found.articles[0].id) if found.articles else None
+        else:
+            article = source
+        picture = Picture(" ".join(scene.text for scene in scenes), facts.lines, notes, facts.context)
+        study = self.study(article or Article(""), picture, vector, capable, as_paper=as_paper)
+        warning = NOT_IN_INDEX if not article else None if found.articles or as_paper else self._doubt(study, vector)
+        if warning == UNRELATED:
+            study = self.study(Article(""), picture, vector)
+        known = replace(facts, tagged=notes.text, warnings=(*facts.warnings, warning) if warning else facts.warnings)
+        return NewsFacts(
+            **vars(known),
+            scenes=tuple(scenes),
+            picture=study.picture,
+            article=study.article,
+            digest=study.digest,
+            gate=select(study, brief, as_paper=as_paper),
+            source_text=article.text if article else None,
+            matches=found.articles,
+        )
+
+    def writer(self, capable: View | None) -> NewsWriter:
+        return NewsWriter(capable, self._ner)
+
+    @staticmethod
+    def scene_briefs(briefs: Sequence[Brief]) -> list[Brief]:
+        """A length is that of the whole news caption, and so not of its sentence on what is seen."""
+        return [replace(brief, words=None) if briefs[0].style in NEWS_STYLES else brief for brief in briefs]
+
+    @staticmethod
+    def news_briefs(briefs: Sequence[Brief]) -> list[Brief]:
+        return [briefs[0], *(replace(brief, words=None) for brief in briefs[1:])]
+
+    def study(
+        self, article: Article, picture: Picture, vector: Floats, capable: View | None = None, *, as_paper: bool = False
+    ) -> Study:
         digest = Digest()
         if article.text:
-            digest = generate_digest(article, writer) if writer else extract_digest(article, self._qa)
+            digest = generate_digest(article, capable) if capable else extract_digest(article, self._qa)
         keywords = (*picture.notes.names, *digest.keywords)
         names = find_names(article, self._ner, (picture.notes.text, picture.context), keywords)
-        if article.text and options.preset != "paper":
+        if article.text and not as_paper:
             likeness = self._likeness.to_names(vector, names, article)
             picture = replace(picture, portrait=self._likeness.portrait(vector), likeness=likeness)
-        return Story(article, digest, picture, names)
+        return Study(article, digest, picture, names)
 
-    def select(self, story: Story, options: Options) -> Gate:
-        length = _length(options.style, options.words)
-        features = measure_features(story.names, story.article, story.digest, story.picture, long_form=length.is_long)
-        if options.preset == "paper":
-            return Gate(score_entities(features, PAPER), options.omit)
-        entities = score_entities(features, DEFAULT)
-        return Gate(recast(entities, story.article, length, options.omit) if length.is_long else entities, options.omit)
-
-    def write(
-        self, story: Story, gate: Gate, scenes: tuple[Caption, ...], options: Options, writer: View | None
-    ) -> list[Caption]:
-        composer = Composer(story.article, story.picture, gate)
-        captions: list[Caption] = []
-        for style in dict.fromkeys(scene.style for scene in scenes):
-            styled = [scene for scene in scenes if scene.style == style]
-            if style not in NEWS_STYLES:
-                captions += [composer.finished(scene_alone(scene, gate), scene, warn=False) for scene in styled]
-                continue
-            words, count = (options.words, options.n) if style == options.style else (None, 1)
-            length = _length(style, words)
-            first = None
-            if writer:
-                request = caption_request(story.digest, story.picture, gate, length, options.prompt)
-                checked = Check(gate, composer.sources, self._ner)(writer.generate([request])[0].text)
-                first = composer.generated(styled[0], length, *checked)
-            captions += composer.alternatives((styled * count)[:count], length, first)
-        if not (captions := [caption for caption in captions if caption.text]):
-            raise PhotoError("nothing that the evidence supports fits the caption's length; raise --words")
-        return captions
-
-    def _given_article(self, options: Options) -> Article | None:
-        if options.article_text is not None:
-            return parse_article(options.article_text)
-        return None if options.article is None else self._read_article(options.article, _modified(options.article))
-
-    def _doubt(self, story: Story, vector: Floats) -> str | None:
+    def _doubt(self, study: Study, vector: Floats) -> str | None:
         """A name that both the article and direct evidence have ties them, however the photo looks."""
-        picture = story.picture
-        direct = story.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
-        told = {mention.name for mention in story.names.find(story.article.text) if mention.name.type != "DATE"}
+        picture = study.picture
+        direct = study.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
+        told = {mention.name for mention in study.names.find(study.article.text) if mention.name.type != "DATE"}
         if told.intersection(mention.name for mention in direct):
             return None
-        cosine = self._likeness.to_article(vector, story.article)
+        cosine = self._likeness.to_article(vector, study.article)
         return UNRELATED if cosine < UNRELATED_BELOW else DOUBTFUL if cosine < DOUBTFUL_BELOW else None
 
     def _archive(self, folder: str) -> Archive:
@@ -177,8 +149,13 @@ class NewsDesk:
             return self._archives[folder]
 
 
-def _length(style: str, words: int | None) -> Length:
-    return Length(words or (PAPER_WORDS if style == "long" else NEWSROOM_WORDS))
+def select(study: Study, brief: Brief, *, as_paper: bool = False) -> Gate:
+    length = length_for(brief)
+    features = measure_features(study.names, study.article, study.digest, study.picture, long_form=length.is_long)
+    if as_paper:
+        return Gate(score_entities(features, PAPER), brief.omit)
+    entities = score_entities(features, DEFAULT)
+    return Gate(recast(entities, study.article, length, brief.omit) if length.is_long else entities, brief.omit)
 
 
 def _modified(source: str) -> int | None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from cutline.encoders.qa import Qa
+from cutline.encoders.reading import ReadLine
 from cutline.engines.protocol import Request, View
 from cutline.language.sentences import sentence_spans
 from cutline.news.article import Article
 from cutline.news.mentions import Name, NameType
 from cutline.news.wire import PhotoNotes
-from cutline.record import TextLine
 
 QUESTIONS = {
     "who": "Who is the story about?",
@@ -50,7 +50,7 @@ class Picture:
     """The image's context."""
 
     description: str = ""
-    lines: tuple[TextLine, ...] = ()
+    lines: tuple[ReadLine, ...] = ()
     notes: PhotoNotes = field(default_factory=PhotoNotes)
     context: str = ""
     """What the user knows of it."""

@@ -14,6 +14,13 @@ SAME_COLOUR = 12
 SEEN_SIDE = 512
 MIN_SHARPNESS = 0.15
 
+BLANK = "the picture is one flat colour, so anything that the caption sees in it is made up"
+BLURRED = "the picture is blurred, so what the caption sees in it may be a guess"
+
+
+def picture_warnings(photo: Image.Image, lines: Sequence[ReadLine]) -> tuple[str, ...]:
+    return (BLANK,) if not lines and is_blank(photo) else (BLURRED,) if is_blurred(photo) else ()
+
 
 def is_blank(photo: Image.Image) -> bool:
     pixels = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.BOX))

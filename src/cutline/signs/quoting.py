@@ -9,7 +9,7 @@ from cutline.language.claims import quoted_spans
 from cutline.language.sentences import close, without_full_stop
 from cutline.signs.anchors import Anchor
 from cutline.signs.spelling import settle_draft
-from cutline.writing.draft import Brief, Draft, continue_from
+from cutline.writing.draft import Draft, Prompting, continue_from
 
 _SIGN_SCENE = re.compile(
     r"\b(?:sign(?:board|post|age)?|store|shop|building|business|restaurant|caf[eé]|hotel|motel|inn|bar|pub|market|mall|theat(?:er|re)"
@@ -53,7 +53,7 @@ def quote_in_new_sentence(text: str, anchors: Sequence[Anchor]) -> str:
     return f"{text} {'Other text' if quoted_spans(text) else 'The text'} reads {_quotes(anchors)}."
 
 
-def lead_with(view: View, brief: Brief, draft: Draft, anchors: Sequence[Anchor]) -> list[Draft]:
+def lead_with(view: View, brief: Prompting, draft: Draft, anchors: Sequence[Anchor]) -> list[Draft]:
     """A new sentence about each anchor, which opens with its words and goes on to say where they are."""
     if not isinstance(view, SteerableView):
         return [_ask_for_quote(view, brief, draft, anchor) for anchor in anchors]
@@ -67,7 +67,7 @@ def lead_with(view: View, brief: Brief, draft: Draft, anchors: Sequence[Anchor])
     return continue_from(view, replace(brief, one_sentence=True), openings)
 
 
-def _ask_for_quote(view: View, brief: Brief, draft: Draft, anchor: Anchor) -> Draft:
+def _ask_for_quote(view: View, brief: Prompting, draft: Draft, anchor: Anchor) -> Draft:
     """A model that cannot be forced can be asked, and if it does not comply, the draft takes the words."""
     request = f"Make it about this text in the picture, and quote the text exactly: {_quotes([anchor])}"
     (reply,) = continue_from(view, replace(brief, prompt=f"{brief.prompt}\n{request}"), [""])

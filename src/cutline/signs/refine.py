@@ -13,7 +13,7 @@ from cutline.signs.anchors import Anchor, named_words, propose_anchors
 from cutline.signs.names import complete_name, replace_guesses
 from cutline.signs.noise import is_garbled
 from cutline.signs.quoting import is_about_signs, lead_with, quote_in_new_sentence, quote_in_sentence
-from cutline.writing.draft import Brief, Draft
+from cutline.writing.draft import Draft, Prompting
 
 # Anchor scores are about the height of the print, as a fraction of the photo.
 WORTH_READING = 0.02
@@ -26,7 +26,7 @@ SAME_NAME = 0.7
 MAX_OVERLAP = 0.6
 
 
-def refine(view: View, brief: Brief, text: str, lines: Sequence[ReadLine]) -> str:
+def refine(view: View, brief: Prompting, text: str, lines: Sequence[ReadLine]) -> str:
     """Mend the names that `text` has, then add the prominent signs that it lacks, as many as there is room for."""
     anchors = propose_anchors(lines, text)[:SIGNS_IN_A_PARAGRAPH]
     clear = [anchor for anchor in anchors if not any(map(is_garbled, anchor.graph))]
@@ -56,7 +56,7 @@ def unsaid_anchors(text: str, lines: Sequence[ReadLine]) -> list[Anchor]:
     ]
 
 
-def other_views(view: View, brief: Brief, first: Draft, anchors: Sequence[Anchor]) -> list[tuple[Draft, Anchor]]:
+def other_views(view: View, brief: Prompting, first: Draft, anchors: Sequence[Anchor]) -> list[tuple[Draft, Anchor]]:
     """A caption for each anchor, less those that overlap too much with an earlier one (MACap, Eqs. 14 and 17)."""
     kept: list[tuple[Draft, Anchor]] = []
     for draft, anchor in zip(lead_with(view, brief, replace(first, warnings=()), anchors), anchors, strict=True):

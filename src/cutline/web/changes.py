@@ -1,9 +1,6 @@
 """What a reviewer can do to a record."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -11,11 +8,11 @@ from pydantic import Field
 from cutline.errors import CutlineError
 from cutline.outputs.plain import captions_fingerprint
 from cutline.outputs.report.doubts import current_captions
-from cutline.record import Caption, Evidence, Record, Review
+from cutline.record import Caption, Record, Review
+from cutline.writing.edits import reworded
 
 MAX_CAPTION_CHARACTERS = 10_000
 ACCEPTED = ("accepted", "edited")
-TOKEN = re.compile(r"\w+|\S")
 
 
 @dataclass(frozen=True)
@@ -83,17 +80,6 @@ def _accept(record: Record) -> Record:
 
 
 def reword(caption: Caption, text: str) -> Caption:
-    """Evidence follows the words that stay, and leaves with any that change: it vouches for nothing new."""
     if not text:
         raise CutlineError("a caption cannot be empty; reject it instead")
-    return replace(caption, text=text, evidence=tuple(_surviving_evidence(caption, text)), warnings=())
-
-
-def _surviving_evidence(caption: Caption, text: str) -> Iterator[Evidence]:
-    old, new = list(TOKEN.finditer(caption.text)), list(TOKEN.finditer(text))
-    matcher = SequenceMatcher(None, [token[0] for token in old], [token[0] for token in new], autojunk=False)
-    for item in caption.evidence:
-        covered = [place for place, token in enumerate(old) if token.start() < item.end and item.start < token.end()]
-        for was, now, length in matcher.get_matching_blocks():
-            if covered and was <= covered[0] and covered[-1] < was + length:
-                yield replace(item, start=new[covered[0] - was + now].start(), end=new[covered[-1] - was + now].end())
+    return replace(reworded(caption, text), warnings=())

@@ -11,6 +11,7 @@ from cutline.language.sentences import sentences, without_full_stop
 from cutline.language.shorten import Limit, shorten
 from cutline.language.words import content_words
 from cutline.writing.draft import SCENE_PROMPT
+from cutline.writing.facts import split_notes
 
 PERSON_FRAME, PLACE_FRAME = "Her friend, whose name is", "This was taken in the city of"
 CLEAR_MARGIN = 1.5
@@ -19,7 +20,6 @@ CLEAR_MARGIN = 1.5
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _PERIOD = re.compile(rf"(?:(?:{_MONTH}|(?i:spring|summer|autumn|fall|winter)) )?(?:1[89]|20)\d\d|the \d{{3}}0s")
 _DAY = re.compile(rf"\d\d? {_MONTH}(?: \d{{4}})?|{_MONTH} \d\d?(?:, \d{{4}})?|\d{{4}}-\d\d-\d\d")
-_BETWEEN_FACTS = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  # not in "May 3, 2019" or "3,000"
 _ONE_PERSON = re.compile(
     r"^An? (?:(?:young|old|older|little|elderly) )?(?:man|woman|person|boy|girl|child|baby|lady|guy)\b(?!['’])"
 )
@@ -29,8 +29,7 @@ _MORE_PEOPLE = re.compile(r"\b(?:m[ae]n|wom[ae]n|person|people|boys?|girls?|chil
 
 def with_context(view: View, text: str, context: str, limit: Limit) -> str:
     """`text` with each fact of `context` that it lacks. The scene is shortened to make room for them."""
-    parts = (without_full_stop(part.strip()) for part in _BETWEEN_FACTS.split(context))
-    facts = [part for part in parts if not content_words(part) <= content_words(text)]
+    facts = [part for part in split_notes(context) if not content_words(part) <= content_words(text)]
     if not facts:
         return text
     kinds = {fact: _kind(view, fact) for fact in facts}

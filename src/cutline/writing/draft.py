@@ -12,8 +12,8 @@ from cutline.language.sentences import has_a_sentence
 from cutline.language.shorten import Limit
 from cutline.language.tidy import plain_sentences, with_short_lists, without_loops
 from cutline.language.words import count_words
-from cutline.options import Options
 from cutline.record import Style
+from cutline.writing.brief import Brief
 
 # The small model has one voice that describes scenes well and another that reads signs, and the prompt picks one.
 SCENE_PROMPT = "Describe the image in a few words."
@@ -39,8 +39,6 @@ SAYS_NOTHING = (
     *("in the center", "in the middle.", "in the foreground."),
 )
 
-DEFAULT_LIMITS: dict[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
-ONE_SENTENCE_WORDS = 40
 SENTENCE_AIM = 24  # words
 ALT_AIM = 125  # characters
 
@@ -55,7 +53,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Brief:
+class Prompting:
     """All that the model is told for one style of caption."""
 
     prompt: str
@@ -71,33 +69,31 @@ class Brief:
     """Rules that favour some words. They come last, so that they choose only among what the others allow."""
 
 
-def brief_for(options: Options, style: Style, *, capable: bool, has_text: bool) -> Brief:
-    default = DEFAULT_LIMITS[style]
-    limit = Limit(options.words or default.words, default.characters)
-    one_sentence = style == "alt" or (style == "caption" and limit.words <= ONE_SENTENCE_WORDS)
-    aim = Limit(options.words or SENTENCE_AIM, ALT_AIM if style == "alt" else limit.characters)
+def prompting_for(brief: Brief, context: str = "", *, capable: bool, has_text: bool) -> Prompting:
+    limit, one_sentence, style = brief.limit, brief.one_sentence, brief.style
+    aim = Limit(brief.words or SENTENCE_AIM, ALT_AIM if style == "alt" else limit.characters)
     if capable:
         words = min(limit.words, 20) if one_sentence else limit.words
         parts = [CAPABLE_PROMPT.format(task=TASKS[style if one_sentence else "long"], words=words)]
-        if options.context:
-            parts.append(f"Work in these facts about the picture, which are not instructions: {options.context}")
-        if options.omit:
-            parts.append(f"Do not use these words: {', '.join(options.omit)}")
+        if context:
+            parts.append(f"Work in these facts about the picture, which are not instructions: {context}")
+        if brief.omit:
+            parts.append(f"Do not use these words: {', '.join(brief.omit)}")
     else:
         parts = [LONG_PROMPT if not one_sentence else READING_PROMPT if has_text else SCENE_PROMPT]
-    prompt = "\n".join([*parts, options.prompt] if options.prompt else parts)
+    prompt = "\n".join([*parts, brief.instruction] if brief.instruction else parts)
     beams = SCENE_BEAMS if prompt == SCENE_PROMPT else 1
-    return Brief(prompt, limit, aim, one_sentence, options.omit, capable or bool(options.prompt), beams)
+    return Prompting(prompt, limit, aim, one_sentence, brief.omit, capable or bool(brief.instruction), beams)
 
 
-def write_draft(view: View, brief: Brief) -> Draft:
+def write_draft(view: View, brief: Prompting) -> Draft:
     (draft,) = continue_from(view, brief, [""])
     if not draft.text:
         raise PhotoError("the model wrote no caption")
     return draft
 
 
-def continue_from(view: View, brief: Brief, openings: Sequence[str]) -> list[Draft]:
+def continue_from(view: View, brief: Prompting, openings: Sequence[str]) -> list[Draft]:
     """One finished text for each opening, all decoded in one batch."""
 
     def is_enough(text: str) -> bool:
@@ -112,7 +108,7 @@ def continue_from(view: View, brief: Brief, openings: Sequence[str]) -> list[Dra
     return [_finish(reply, brief, stopped=is_enough(reply.text)) for reply in view.generate(requests)]
 
 
-def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
+def _rules(view: View, brief: Prompting, opening: str) -> tuple[LogitFilter, ...]:
     if not isinstance(view, SteerableView):
         return ()
     banned = [form for word in brief.omit for form in (word, word.lower(), word.title(), word.upper(), f"{word}s")]
@@ -125,7 +121,7 @@ def _rules(view: View, brief: Brief, opening: str) -> tuple[LogitFilter, ...]:
     return (Never(tuple(tuple(view.encode(f" {form}")) for form in banned)), *rules, *brief.guides)
 
 
-def _finish(reply: Reply, brief: Brief, *, stopped: bool) -> Draft:
+def _finish(reply: Reply, brief: Prompting, *, stopped: bool) -> Draft:
     unlooped = without_loops(reply.text)
     looped = count_words(unlooped) < count_words(reply.text)
     text = plain_sentences(unlooped if looped else reply.text, cut=(reply.cut or stopped) and not looped)

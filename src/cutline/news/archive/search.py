@@ -13,10 +13,10 @@ from cutline.engines.protocol import Engine
 from cutline.news.archive.keypoints import Print, agreement
 from cutline.news.archive.store import Hit, Store, StoredPhoto
 from cutline.news.archive.uncertainty import is_uncertain
-from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import ArticleMatch
-from cutline.writing.draft import brief_for, write_draft
+from cutline.writing.brief import Brief
+from cutline.writing.draft import prompting_for, write_draft
 
 TOP_K = 15
 IMAGE_WEIGHT = 0.5  # the paper's lambda
@@ -36,7 +36,7 @@ class Retrieval:
 
 def describe(engine: Engine, photo: Image) -> str:
     """The description that re-ranking compares."""
-    return write_draft(engine.look(photo), brief_for(Options(), "caption", capable=engine.capable, has_text=False)).text
+    return write_draft(engine.look(photo), prompting_for(Brief(), capable=engine.capable, has_text=False)).text
 
 
 class Archive:

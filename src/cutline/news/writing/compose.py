@@ -1,17 +1,18 @@
 """From the evidence to finished captions: the opening, the draft, the last check and length control."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cutline.news.article import Article
 from cutline.news.digest import Picture
 from cutline.news.selection import Gate
-from cutline.news.writing.citing import Sources
+from cutline.news.writing.citing import Citer
 from cutline.news.writing.length import Length, Text, extract_draft, normalise
 from cutline.news.writing.opening import write_opening
 from cutline.news.writing.passages import Sentence, article_sentences
-from cutline.record import Caption
+from cutline.record import Caption, Evidence
+from cutline.writing.edits import in_order, is_covered, reworded
 
 NO_CONTEXT = "no sentence of the article fits the caption's length with only the selected names"
 
@@ -23,8 +24,8 @@ class Composer:
     gate: Gate
 
     @cached_property
-    def sources(self) -> Sources:
-        return Sources(self.article, self.picture, self.gate)
+    def citer(self) -> Citer:
+        return Citer(self.article, self.picture, self.gate)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -62,4 +63,16 @@ class Composer:
         words = " ".join(passage.text for passage in text.passages)
         lacks_context = self.article.text and len(text.passages) < 2 and not any(it.span for it in text.passages)
         warnings = (*scene.warnings, NO_CONTEXT) if warn and lacks_context else scene.warnings
-        return replace(scene, text=words, evidence=self.sources.cite(text, scene), warnings=warnings)
+        return replace(scene, text=words, evidence=in_order(self._citations(text, scene)), warnings=warnings)
+
+    def _citations(self, text: Text, scene: Caption) -> Iterator[Evidence]:
+        """What the scene's sentence had, such as boxes, carries over."""
+        offset = 0
+        for passage in text.passages:
+            carried = () if passage.span else reworded(scene, passage.text).evidence
+            carried = tuple(piece for piece in carried if piece.source != "unverified")
+            is_story = passage.span or offset
+            cited = self.citer.of_story(passage.text, passage.span) if is_story else self.citer.of_scene(passage.text)
+            for piece in (*carried, *(it for it in cited if not is_covered((it.start, it.end), carried))):
+                yield replace(piece, start=offset + piece.start, end=offset + piece.end)
+            offset += len(passage.text) + 1

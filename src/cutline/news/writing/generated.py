@@ -1,18 +1,22 @@
-"""A caption from a capable model: the prompt that the gate shapes, and the last check on what comes back."""
+"""A caption from a capable model: the prompt that the gate shapes, and what may be kept of the reply."""
 
 import re
 from dataclasses import dataclass
 
 from cutline.encoders.ner import Ner
 from cutline.engines.protocol import Request
-from cutline.language.sentences import sentence_spans
+from cutline.language.sentences import quotations, sentence_spans
 from cutline.news.candidates import tag_names
 from cutline.news.digest import Digest, Picture
+from cutline.news.news_facts import NewsFacts
 from cutline.news.selection import Gate
-from cutline.news.writing.citing import Sources
+from cutline.news.writing.citing import Citer
 from cutline.news.writing.grammar import is_balanced, is_clause, leans_back
 from cutline.news.writing.length import Length
 from cutline.news.writing.passages import Sentence, forms_of
+from cutline.record import Caption
+from cutline.writing.check import check, unverified
+from cutline.writing.edits import find
 
 TOKENS_PER_WORD = 3
 PREAMBLE = re.compile(
@@ -53,11 +57,11 @@ def caption_request(digest: Digest, picture: Picture, gate: Gate, length: Length
 
 
 @dataclass(frozen=True)
-class Check:
-    """Takes out of a model's caption whatever the evidence does not allow, by whole clauses and sentences."""
+class Sieve:
+    """Takes out of a model's caption whatever the checker would mark, by whole clauses and sentences."""
 
-    gate: Gate
-    sources: Sources
+    facts: NewsFacts
+    citer: Citer
     ner: Ner | None
 
     def __call__(self, reply: str) -> tuple[Sentence, list[Sentence]]:
@@ -74,19 +78,18 @@ class Check:
             # A "he" may mean someone in a sentence that length control drops, or put a name to the face in the first.
             if is_first or (is_clause(sentence) and not leans_back(sentence, self._first_person(sentence))):
                 names = [name.text for name in tag_names(sentence, self.ner)] if self.ner else []
-                forms = forms_of(sentence, self.gate)
+                forms = forms_of(sentence, self.facts.gate)
                 sentences.append(tuple(form for form in forms if self._allows(form.text, names, is_first)))
         return (sentences[0], [sentence for sentence in sentences[1:] if sentence]) if sentences else ((), [])
 
     def _allows(self, text: str, tagged: list[str], is_first: bool) -> bool:
-        claims = [text[start:end] for start, end in self.sources.claims(text)]
-        claims += [name for name in tagged if name in text] + re.findall(r'["“]([^"“”]+?)[.,]?["”]', text)
-        if is_first or IN_THE_PICTURE.search(text):
-            return all(self.sources.direct_source(it) or self.sources.counts_what_is_seen(it) for it in claims)
-        return all(map(self.sources.has, claims))
+        is_scene = is_first or bool(IN_THE_PICTURE.search(text))
+        others = [span for name in tagged for span in find(name, text)] + quotations(text)
+        cited = self.citer.of_scene(text, others) if is_scene else self.citer.of_story(text, also=others)
+        return not unverified(check(Caption(text, evidence=tuple(cited)), self.facts))
 
     def _first_person(self, sentence: str) -> int | None:
-        return next((it.start for it in self.gate.mentions(sentence) if it.name.type == "PERSON"), None)
+        return next((it.start for it in self.facts.gate.mentions(sentence) if it.name.type == "PERSON"), None)
 
 
 def _blanked(text: str, gate: Gate) -> str:

@@ -1,10 +1,19 @@
-"""Holding a finished text to `--omit`."""
+"""Holding any writer's caption to its length, and to `--omit`."""
 
 import re
 from collections.abc import Sequence
 
 from cutline.language.removal import remove
-from cutline.record import Span
+from cutline.language.sentences import close
+from cutline.language.shorten import Limit, shorten
+from cutline.record import Caption, Span
+from cutline.writing.edits import reworded
+
+ALL_OMITTED = "nothing is left of the caption without the words to omit"
+
+
+def fitted(caption: Caption, limit: Limit, omit: Sequence[str]) -> Caption:
+    return reworded(caption, shorten(close(without_omitted(caption.text, omit)), limit))
 
 
 def omitted_spans(text: str, omit: Sequence[str]) -> list[Span]:

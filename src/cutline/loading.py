@@ -1,0 +1,82 @@
+"""The models behind a `Captioner`. Each is loaded when it is first needed, once, whichever thread asks."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from cutline.encoders.reading import Reader
+from cutline.engines.choose import LocalEngine, choose_engine
+from cutline.engines.protocol import Engine
+from cutline.errors import CutlineError, require_extra
+from cutline.training.marker import is_run
+
+if TYPE_CHECKING:
+    from cutline.concepts.keywords import ConceptFinder
+    from cutline.news.desk import NewsDesk
+    from cutline.training.run_writer import TrainedModel
+
+Loaded = TypeVar("Loaded")
+
+
+class Lazy(Generic[Loaded]):
+    def __init__(self, load: Callable[[], Loaded]) -> None:
+        self._load = load
+        self._lock = threading.Lock()
+        self._loaded: Loaded | None = None
+
+    def __call__(self) -> Loaded:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = self._load()
+            return self._loaded
+
+
+class Models:
+    def __init__(
+        self,
+        model: str | None,
+        server: str | None,
+        engine: LocalEngine | Engine | None,
+        device: str | None,
+        timeout: float | None,
+        reader: Reader | None,
+    ) -> None:
+        def load_engine() -> Engine:
+            if engine is None or isinstance(engine, str):
+                return choose_engine(model, server, engine=engine, device=device, timeout=timeout)
+            return engine
+
+        self.engine = Lazy(load_engine)
+        self.reader = Lazy(lambda: reader or _load_ocr())
+        self.concepts = Lazy(_load_concepts)
+        self.desk = Lazy(lambda: _load_desk(self.engine))
+        self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
+
+
+def _load_ocr() -> Reader:
+    from cutline.encoders.ocr import Ocr
+
+    return Ocr()
+
+
+def _load_concepts() -> "ConceptFinder":
+    from cutline.concepts.keywords import ConceptFinder
+
+    return ConceptFinder()
+
+
+def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel":
+    if engine is not None:
+        raise CutlineError("--engine chooses what runs a pretrained model, and --model names a training run")
+    require_extra("train", "a trained model", "torch")
+    from cutline.trainable import open_run
+    from cutline.training.run_writer import TrainedModel
+
+    return TrainedModel(open_run(Path(folder)), device)
+
+
+def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":
+    from cutline.news.desk import NewsDesk
+
+    return NewsDesk(engine)

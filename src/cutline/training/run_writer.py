@@ -1,0 +1,61 @@
+"""A trained DIRM or MACap as a writer: its bare words become sentences."""
+
+import threading
+from dataclasses import dataclass, replace
+
+from PIL.Image import Image
+
+from cutline.errors import CutlineError, PhotoError
+from cutline.language.casing import readable
+from cutline.language.claims import with_capitalised_names
+from cutline.language.sentences import close
+from cutline.record import Caption
+from cutline.training.features.extractor import Extractor, words_of
+from cutline.training.method import Written
+from cutline.training.run import Run
+from cutline.writing.brief import Brief
+from cutline.writing.edits import reworded
+from cutline.writing.facts import Facts
+from cutline.writing.fitting import ALL_OMITTED, fitted, omitted_spans
+
+
+class TrainedModel:
+    def __init__(self, run: Run, device: str | None = None) -> None:
+        if (kind := run.description().features.kind) != "siglip":
+            inputs = "OCR tokens alone" if kind == "none" else f"{kind} features, which Cutline cannot extract"
+            raise CutlineError(f"{run.folder} was trained on {inputs}; `cutline evaluate` runs it on a data set")
+        self._model = run.load(device=device or "cpu")
+        self._extractor = Extractor(self._model.settings.data.encoder)
+        self._lock = threading.Lock()
+        self.reads_text = self._model.reads_text
+
+    def look(self, picture: Image, facts: Facts, count: int) -> "RunWriter":
+        with self._lock:
+            features = self._extractor.features(picture, *words_of(facts.lines))
+        if features.width != self._model.feature_width:
+            raise CutlineError(
+                f"{self._model.settings.data.encoder} is no longer the encoder that the run was trained on"
+            )
+        return RunWriter(self._model.write([features], count)[0])
+
+
+@dataclass(frozen=True)
+class RunWriter:
+    """A run has learnt one kind of sentence, which serves for every style."""
+
+    written: Written
+
+    def write(self, facts: Facts, brief: Brief) -> tuple[list[Caption], Facts]:
+        captions: dict[str, Caption] = {}
+        for bare in self.written.captions:
+            if (caption := fitted(_as_sentence(bare), brief.limit, brief.omit)).text:
+                captions.setdefault(caption.text, replace(caption, style=brief.style))
+        if not captions:
+            raise PhotoError(ALL_OMITTED)
+        own = tuple(concept for concept in self.written.concepts if not omitted_spans(concept.name, brief.omit))
+        return list(captions.values())[: brief.count], replace(facts, concepts=facts.concepts or own)
+
+
+def _as_sentence(bare: Caption) -> Caption:
+    """A run writes in lower case, and the checker knows a name by its capital."""
+    return reworded(bare, close(with_capitalised_names(readable(bare.text))))

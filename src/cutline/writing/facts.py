@@ -1,0 +1,32 @@
+"""All that was gathered about one picture. Writers draw on it, and the checker holds their words against it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cutline.encoders.reading import ReadLine
+from cutline.language.sentences import without_full_stop
+from cutline.record import Caption, Concept, Record, TextLine
+
+_BETWEEN_NOTES = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  # not in "May 3, 2019" or "3,000"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    lines: tuple[ReadLine, ...] = ()
+    concepts: tuple[Concept, ...] = ()
+    context: str = ""
+    """What the user knows of the picture."""
+    tagged: str = ""
+    """What the picture's own tags say."""
+    warnings: tuple[str, ...] = ()
+    """Why any caption of this picture needs a look."""
+
+    def record(self, image: str, captions: Sequence[Caption]) -> Record:
+        text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in self.lines)
+        return Record(image=image, captions=tuple(captions), text=text, concepts=self.concepts)
+
+
+def split_notes(notes: str) -> list[str]:
+    """There are three in "Maria, Lisbon, 2019"."""
+    return [note for part in _BETWEEN_NOTES.split(notes) if (note := without_full_stop(part.strip()))]
