@@ -57,7 +57,9 @@ def test_dirm_captions_a_photo_with_its_concepts(photos, tmp_path):
     assert caption["text"] == "A blue door that says Zula."
     assert caption["warnings"] == [BLANK]
     raised = {word for concept in record["concepts"] for word in concept["raised"]}
-    assert {"blue", "door"} <= raised == {caption["text"][e["start"] : e["end"]] for e in caption["evidence"]}
+    marked = {caption["text"][e["start"] : e["end"]].lower(): e["source"] for e in caption["evidence"]}
+    assert {"blue", "door"} <= raised == {word for word, source in marked.items() if source == "concept"}
+    assert marked["zula"] == "unverified"
 
     with pytest.raises(CutlineError, match="--context needs a pretrained model"):
         Captioner("run").caption("doors/1.png", context="Maria")

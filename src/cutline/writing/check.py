@@ -21,9 +21,9 @@ def check(caption: Caption, facts: Facts) -> Caption:
     What the writer cited stands. Words that it marked `unverified` count as claims, whatever they look like.
     """
     text = caption.text
-    found = [piece for piece in caption.evidence if piece.source != "unverified"]
+    found = [piece for piece in caption.evidence if piece.source not in ("unverified", "concept")]
     declared = [
-        word.span() for it in caption.evidence if it not in found for word in WORD.finditer(text, it.start, it.end)
+        word.span() for it in caption.evidence if it.source == "unverified" for word in WORD.finditer(text, it.start, it.end)
     ]
     claimed = sorted({*claimed_words(text), *declared})
     for candidate in (
@@ -31,6 +31,7 @@ def check(caption: Caption, facts: Facts) -> Caption:
         *_from_notes(text, facts.context, "context", claimed),
         *_from_notes(text, facts.tagged, "metadata", claimed),
         *(Evidence(start, end, "unverified") for start, end in claimed),
+        *(piece for piece in caption.evidence if piece.source == "concept"),  # a concept cannot vouch for a name
     ):
         if not is_covered((candidate.start, candidate.end), found):
             found.append(candidate)
