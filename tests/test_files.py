@@ -26,3 +26,28 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(CutlineError, match="note: No space left on device"):
         write_half()
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"note": "old"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "caption"),
+    [
+        ("cp1251", "Небольшое кафе на углу улицы, рядом с которым стоят два столика."),
+        ("cp1250", "Mała kawiarnia na rogu ulicy, przed którą stoją dwa żółte stoliki."),
+        ("mac_roman", "Un café à côté de l’église, avec une entrée décorée et deux tables en été."),
+        ("cp1252", "Zoë Marsh’s café, at night"),
+        ("cp932", "市長は今朝、新しい橋を開通させた。"),
+        ("utf-8", "A café"),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [0, 10_000])
+def test_one_edited_caption_tells_the_encoding(tmp_path, encoding, caption, plain_rows):
+    text = "image,caption\n" + "dog.jpg,A dog runs on the sand.\n" * plain_rows + f'cafe.jpg,"{caption}"\n'
+    (tmp_path / "edited.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "edited.csv") == text
+
+
+@pytest.mark.parametrize(("encoding", "said"), [("cp1251", ["Windows-1251"]), ("utf-8", []), ("utf-16", [])])
+def test_a_guessed_encoding_is_named(tmp_path, caplog, encoding, said):
+    (tmp_path / "note").write_bytes("Кафе на углу улицы".encode(encoding))
+    read_text(tmp_path / "note")
+    assert [record.args[1] for record in caplog.records] == said

@@ -1,7 +1,8 @@
 """Atomic writes, and text files read as people save them."""
 
-import codecs
+import logging
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -10,13 +11,13 @@ from pathlib import Path
 
 from cutline.errors import CutlineError, describe
 
-# UTF-32's marks come first because one of them begins with UTF-16's.
-BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What editors and spreadsheets save. With its rarer candidates too, chardet misreads more short texts.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1254", "mac-roman", "cp932", "cp949", "gb18030", "big5"),
 )
+# Such lines are the same in all of them, and would outvote the one line that a person edited. Markup may name one.
+PLAIN_LINE = re.compile(rb"^[\t\r -;=-~]*\n", re.MULTILINE)
 
 
 @contextmanager
@@ -47,20 +48,23 @@ def write_text(path: Path, text: str) -> None:
 def read_text(path: Path) -> str:
     """A user's text file, in whichever usual encoding it has, with "\\n" for line ends."""
     try:
-        return decode_text(path.read_bytes())
+        return decode_text(path.read_bytes(), str(path))
     except OSError as error:
         raise CutlineError(f"cannot read {path}: {describe(error)}") from error
     except UnicodeError as error:
         raise CutlineError(f"cannot read {path}: it is not text in a known encoding; save it as UTF-8") from error
 
 
-def decode_text(data: bytes) -> str:
-    """Decode by the byte order mark, else as UTF-8, else as Windows-1252. Raises UnicodeError for binary data."""
-    encoding = next((name for mark, name in BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
-    if "\0" in text:
+def decode_text(data: bytes, name: str = "") -> str:
+    """The text, with "\\n" for line ends. Raises UnicodeError for binary data. A guess is reported under `name`."""
+    import chardet
+
+    telling = PLAIN_LINE.sub(b"", data)
+    encoding = chardet.detect(telling, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
         raise UnicodeError("binary data")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if name and not encoding.lower().startswith("utf") and not telling.isascii():
+        logging.getLogger(__name__).warning(
+            "%s was read as %s. If letters look wrong, save it as UTF-8.", name, encoding
+        )
+    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")

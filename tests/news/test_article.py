@@ -74,7 +74,7 @@ def site():
         server.shutdown()
 
 
-def test_a_url_is_fetched_through_redirects_in_its_declared_encoding(site):
+def test_a_url_is_fetched_through_redirects_in_its_own_encoding(site):
     assert read_article(f"{site}/old").text == TEXT
 
 
@@ -153,3 +153,18 @@ def test_an_unusable_article_gets_a_clear_message(data, message, tmp_path):
 )
 def test_glued_headings_and_links_are_parted_but_names_are_not(glued, parted):
     assert clean_article(glued, TITLE).text == f"{TITLE}\n{parted}"
+
+
+@pytest.mark.parametrize(
+    "front",
+    [f'+++\ntitle = "{TITLE}"\n+++', "---\ntags: [a]\ntitle: >\n  Café owner\n  wins a prize\n---", f"# {TITLE}"],
+)
+def test_front_matter_gives_the_title(front, tmp_path):
+    (tmp_path / "a.md").write_text(f"{front}\n{FIRST}\n\n{SECOND}", "utf-8")
+
+    assert read_article(tmp_path / "a.md").text == TEXT
+
+
+@pytest.mark.parametrize("headline", ["Arsenal 2 Chelsea 1", "Angela Merkel meets Emmanuel Macron in Paris."])
+def test_a_headline_of_names_counts_as_english(headline):
+    assert clean_article(headline).text == headline

@@ -33,7 +33,7 @@ def photo(path, colour=BLUE, **options):
 
 def dng(preview, orientation=1):
     """A DNG with a small RGB thumbnail first, then the sensor's data and a JPEG preview in sub-directories."""
-    thumbnail, sensor, jpeg = bytes([90] * 8 * 8 * 3), bytes(16 * 16 * 2), encoded(preview) if preview else b""
+    thumbnail, sensor, jpeg = bytes([90] * 8 * 8 * 3), bytes(32 * 32 * 2), encoded(preview) if preview else b""
     short, long = 3, 4
 
     def directory(size, bits, compression, photometric, samples, offset, data, more):
@@ -51,8 +51,8 @@ def dng(preview, orientation=1):
         (
             b"II*\0" + struct.pack("<III", 16, 16 + 256, 16 + 512),
             directory((8, 8), 8, 1, 2, 3, pixels, thumbnail, main),
-            directory((16, 16), 16, 1, 32803, 1, pixels + len(thumbnail), sensor, {254: (long, 1, 0)}),
-            directory(preview.size if preview else (0, 0), 8, 7, 6, 3, pixels + 704, jpeg, reduced),
+            directory((32, 32), 16, 1, 32803, 1, pixels + len(thumbnail), sensor, {254: (long, 1, 0)}),
+            directory(preview.size if preview else (0, 0), 8, 7, 6, 3, pixels + len(thumbnail + sensor), jpeg, reduced),
             thumbnail + sensor + jpeg,
         )
     )

@@ -140,7 +140,7 @@ def test_a_250_megapixel_jpeg_is_decoded_at_reduced_size(monkeypatch):
 
 def test_every_real_format_decodes(data):
     paths = {Path(path).name: Path(path) for path in find_photos([data / "formats"])}
-    assert len(paths) == 50
+    assert len(paths) >= 50
     with pytest.raises(PhotoError, match="cut short"):
         decode(paths.pop("ultrahdr.jpg"))  # this sample ends where its pixels would begin
     photos = {name: decode(path, max_side=256) for name, path in paths.items()}

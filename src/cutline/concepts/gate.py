@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from pluralizer import Pluralizer
 
 from cutline.engines.filters import Scatter, Tokens
 from cutline.engines.protocol import LogitFilter, Logits, SteerableView, View
@@ -19,6 +20,8 @@ from cutline.writing.facts import Facts
 TOP_FEW = 5
 STRENGTH = 2.0
 """In nats: what a concept that scores 1 adds to a logit."""
+
+PLURALIZER = Pluralizer()
 
 
 class ConceptGate:
@@ -72,15 +75,7 @@ def guide_for(view: View, concepts: Sequence[Concept]) -> ConceptGate:
 def word_forms(name: str) -> tuple[str, ...]:
     """A keyword as a sentence may have it: as spelt or in lower case, and singular or plural."""
     spellings = dict.fromkeys((name, name.lower()))
-    return tuple(form for spelling in spellings for form in (spelling, _plural(spelling)))
-
-
-def _plural(noun: str) -> str:
-    if re.search(r"(?:\b(?:wo)?man)$", noun):
-        return f"{noun[:-2]}en"
-    if re.search(r"[^aeiou]y$", noun):
-        return f"{noun[:-1]}ies"
-    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+    return tuple(form for spelling in spellings for form in (spelling, PLURALIZER.plural(spelling)))
 
 
 def _has(reply: Sequence[int], tokens: Tokens) -> bool:

@@ -1,18 +1,16 @@
 """Finding the same image in two data sets, when one calls it 42 and the other val/COCO_val2014_000000000042.jpg."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from cutline.datasets.coco_ids import plain_id
 from cutline.datasets.dataset import Entry
 from cutline.photos.find import is_photo
 
 Key = Callable[[Entry], str | None]
-
-_NUMBER = re.compile(r"(?:coco_[a-z]+\d{4}_)?0*(\d+)(?:\.0+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,12 +65,12 @@ def _name(entry: Entry) -> str:
 
 
 def _id(entry: Entry) -> str | None:
-    return entry.id and _plain_number(entry.id)
+    return entry.id and plain_id(entry.id)
 
 
 def _bare_name(entry: Entry) -> str | None:
     """The image's name, if that is an id and no file name."""
-    return None if is_photo(entry.image) else _plain_number(entry.image)
+    return None if is_photo(entry.image) else plain_id(entry.image)
 
 
 def _parts(entry: Entry) -> list[str]:
@@ -88,8 +86,4 @@ def _loose_ending(length: int, entry: Entry) -> str:
     """Without regard to letter case, the kind of file, or the zeros and COCO's prefix before a number."""
     *folders, name = _parts(entry)[-length:]
     stem = name.rpartition(".")[0] if is_photo(name) else name
-    return "/".join([*folders, _plain_number(stem)]).casefold()
-
-
-def _plain_number(name: str) -> str:
-    return number[1] if (number := _NUMBER.fullmatch(name)) else name
+    return "/".join([*folders, plain_id(stem)]).casefold()

@@ -2,27 +2,22 @@
 
 import re
 
+import sentencex
+
 from cutline.language.words import AUXILIARIES, CONNECTIVES, DETERMINERS, PREPOSITIONS, WORD
 from cutline.record import Span
 
-# A full stop after one of these never ends a sentence; after the second kind, only if a new one plainly starts.
-TITLES = "Mr Mrs Ms Dr Prof Sr Rev Gen Col Lt Sgt Capt Cllr Sen Rep Gov Det Insp Supt Mt vs e.g i.e"
-SHORT_FORMS = "St Jr Inc Ltd Co Corp Bros Ave Rd Blvd No etc a.m p.m Jan Feb Mar Apr Aug Sep Sept Oct Nov Dec"
-OPENERS = DETERMINERS | {"but", "he", "i", "in", "it", "on", "she", "there", "they", "we"}
-
-_END = re.compile(r"""[.!?…]+["'”’)\]]*(?=\s|$)|\n\s*""")
 _QUOTATION = re.compile(r""""([^"\n]+)"|“([^”\n]+)”|(?<!\w)['‘](\w(?:[^'’\n]|['’](?=\w))*)['’](?!\w)""")
-_INITIALS = re.compile(r"(?:[A-Z]\.)*[A-Z]")
 
 
 def sentence_spans(text: str) -> list[Span]:
     """Each sentence or line, with its closing quote and without the space round it."""
-    spans, start = [], 0
-    for end in [match.end() for match in _END.finditer(text) if _ends_sentence(text, match)] + [len(text)]:
-        if sentence := text[start:end].strip():
-            first = text.index(sentence, start)
-            spans.append((first, first + len(sentence)))
-        start = end
+    spans = []
+    for line in re.finditer(r".+", text.encode(errors="replace").decode()):  # sentencex takes no lone surrogates
+        for found in sentencex.get_sentence_boundaries("en", line[0]):
+            if sentence := found["text"].strip():
+                start = line.start() + line[0].index(sentence, found["start_index"])
+                spans.append((start, start + len(sentence)))
     return spans
 
 
@@ -69,28 +64,3 @@ def join_with_article(head: str, tail: str) -> str:
 def _dangles(word: str) -> bool:
     leading_words = DETERMINERS | PREPOSITIONS | CONNECTIVES | AUXILIARIES
     return word.lower() in leading_words | {"called", "located", "named", "next", "reads", "says", "very"}
-
-
-def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
-    if mark[0].startswith("\n"):
-        return True
-    following = text[mark.end() : mark.end() + 40].lstrip()
-    if following[:1].islower():
-        return False
-    line_start = text.rfind("\n", 0, mark.start()) + 1
-    if any(start <= mark.end() - line_start < end < start + 80 for start, end in quotations(_line(text, line_start))):
-        return False  # inside a short quotation, such as a sign's words
-    if mark[0] != ".":
-        return True
-    word = re.split(r"[^\w.]", text[max(mark.start() - 20, 0) : mark.start()])[-1]
-    if word in TITLES.split():
-        return False
-    if word in SHORT_FORMS.split() or _INITIALS.fullmatch(word):
-        opener = WORD.match(following)
-        return not following or (opener is not None and opener[0].lower() in OPENERS)
-    return True
-
-
-def _line(text: str, start: int) -> str:
-    end = text.find("\n", start)
-    return text[start:] if end < 0 else text[start:end]

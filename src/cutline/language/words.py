@@ -19,6 +19,10 @@ AUXILIARIES = frozenset({"are", "be", "been", "being", "can", "had", "has", "hav
 DETERMINERS = ARTICLES | {"another", "her", "his", "its", "my", "our", "some", "their", "these", "this", "your"}
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | CONNECTIVES | AUXILIARIES | {"it", "there", "they", "we", "you"}
 
+MONTHS = "January February March April May June July August September October November December".split()
+MONTH = f"(?:{'|'.join([*MONTHS, 'Sept', *(month[:3] for month in MONTHS)])})"
+"""A pattern for a month's name, whole or short."""
+
 
 def fold(text: str) -> str:
     """Only the letters and digits, in lower case and without accents: what two spellings must share to be one."""

@@ -2,25 +2,16 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass
 
 from cutline.errors import CutlineError
+from cutline.language.english import is_english
 from cutline.news.furniture import HIGHLIGHTS, drop_furniture, drop_site_name
 
 MAX_CHARACTERS = 200_000
 MAX_HEADLINE_WORDS = 40
 WRAPPED_WIDTH = 100  # no line of a hard-wrapped file is longer
 
-# These make up about a third of English prose, and are rare in other languages.
-ENGLISH = frozenset(
-    "the of and to that with for was were is are has have had been by from at this it its he she they his her their "
-    "said after will would not but which who be you we in on as".split()
-)
-FOREIGN = frozenset(
-    "le les des du et est une dans pour sur der das und ist nicht mit den ein eine für el los las del que por con una "
-    "il che della di gli não uma os em het een van zijn och att på är się nie".split()
-)
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 # Scrapers often join paragraphs with nothing between them: "a baby.Ecclestone's fourth child".
 LOST_BREAK = re.compile(r'(?:(?<=[\w)]{2}[.!?])|(?<=\d[.!?]))(["”]?)(?=["“]?[A-Z][A-Za-z\' ]|"\()(?!Com\b)')
@@ -67,17 +58,6 @@ def clean_article(content: str, title: str | None = None, *, id: str = "", name:
     if not is_english(text):
         raise ArticleError(f"{name} is not in English, the only language that Cutline's news models read")
     return Article(text, headline, id)
-
-
-def is_english(text: str) -> bool:
-    letters = [character for character in text[:5000] if character.isalpha()]
-    if sum(character < "\u0250" for character in letters) < len(letters) / 2:  # mostly not the Latin script
-        return False
-    words = Counter(re.findall(r"[^\W\d_]+", text.lower()))
-    english, foreign = (sum(words[word] for word in common) for common in (ENGLISH, FOREIGN))
-    if foreign > max(english, 1):
-        return False
-    return words.total() < 25 or english >= 0.08 * words.total()
 
 
 def _lines(text: str) -> list[str]:

@@ -1,15 +1,15 @@
 """Reading an article from a text, Markdown or HTML file, or from a URL."""
 
-import codecs
 import itertools
 import re
 import time
+import tomllib
 import warnings
 from pathlib import Path
 
 from cutline import __version__
 from cutline.errors import describe, require_extra
-from cutline.files import BYTE_ORDER_MARKS, decode_text
+from cutline.files import decode_text
 from cutline.news.article import Article, ArticleError, clean_article
 
 MAX_BYTES = 20_000_000
@@ -22,20 +22,18 @@ URL = re.compile(r"https?://", re.IGNORECASE)
 HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body|article|div|h1|p)\b", re.I | re.S
 )
-DECLARED_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)=["']?([\w-]+)""", re.IGNORECASE)
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n(.*?)\n\1\n", re.DOTALL)
 
 
 def read_article(source: str | Path, *, id: str = "") -> Article:
     """The article in a file, or at an http or https address."""
     name = f"the article {source}"
-    data, charset = _fetch(source) if isinstance(source, str) and URL.match(source) else (_read(Path(source)), None)
+    data = _fetch(source) if isinstance(source, str) and URL.match(source) else _read(Path(source))
     try:
-        text = _decode(data, charset)
+        text = decode_text(data, str(source))
     except UnicodeError as error:
         raise ArticleError(f"{name} is not text, Markdown or HTML in a known encoding") from error
     if str(source).lower().endswith(MARKDOWN_SUFFIXES):
-        title, text = _from_markdown(text)
+        title, text = _from_markdown(*_front_matter(text, name))
     elif str(source).lower().endswith(HTML_SUFFIXES) or HTML.match(text):
         title, text = _from_html(text)
     else:
@@ -59,8 +57,7 @@ def _read(path: Path) -> bytes:
         raise ArticleError(f"cannot read the article {path}: {describe(error)}") from error
 
 
-def _fetch(url: str) -> tuple[bytes, str | None]:
-    """The page's bytes, and the encoding that the server declares."""
+def _fetch(url: str) -> bytes:
     import httpx
 
     headers = {"User-Agent": f"cutline/{__version__}", "Accept": "text/html, text/*;q=0.8"}
@@ -74,7 +71,7 @@ def _fetch(url: str) -> tuple[bytes, str | None]:
                 data = _within_limit(data + chunk, url)
                 if time.monotonic() > deadline:
                     raise httpx.HTTPError("the server is too slow")
-            return data, response.charset_encoding
+            return data
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise ArticleError(f"cannot fetch the article {url}: {describe(error)}") from error
 
@@ -85,36 +82,28 @@ def _within_limit(data: bytes, source: str | Path) -> bytes:
     return data
 
 
-def _decode(data: bytes, charset: str | None) -> str:
-    """Bytes that are valid UTF-8 or marked are read so, since saved pages often keep a declaration that is stale."""
-    if data.startswith(b"%PDF"):
-        raise UnicodeError("a PDF")
-    if not data.startswith(tuple(mark for mark, _ in BYTE_ORDER_MARKS)):
-        if len(data) > 3 and b"\0" in data[:2] and data[:2] != b"\0\0":  # UTF-16 without its mark
-            return decode_text((codecs.BOM_UTF16_BE if data[0] == 0 else codecs.BOM_UTF16_LE) + data)
-        declared = DECLARED_CHARSET.search(data[:4096])
-        charset = charset or (declared[1].decode() if declared else None)
-        # As in browsers, Latin-1 means Windows-1252, which is `decode_text`'s own last resort.
-        if charset and not _is_utf8(data) and not re.fullmatch(r"(?i)iso-?8859-1|latin-?1|(us-)?ascii|utf-?8", charset):
-            try:
-                data = data.decode(charset, "replace").encode()
-            except LookupError as error:
-                raise UnicodeError(f"unknown encoding {charset}") from error
-    return decode_text(data)
+def _front_matter(text: str, name: str) -> tuple[str, str | None]:
+    """The text below the front matter, and the title that it gives."""
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    is_toml = text.startswith("+++")
+    handler = YAMLHandler(re.compile(r"^\+{3}$", re.MULTILINE) if is_toml else None)
+    if not handler.detect(text):
+        return text, None
+    try:
+        front, below = handler.split(text)
+        fields = tomllib.loads(front) if is_toml else handler.load(front, Loader=yaml.BaseLoader)
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        raise ArticleError(f"{name} has front matter that cannot be read: {describe(error)}") from error
+    title = fields.get("title") if isinstance(fields, dict) else None
+    return below, title if isinstance(title, str) else None
 
 
-def _is_utf8(data: bytes) -> bool:
-    return data.decode("utf-8", "ignore").encode() == data
-
-
-def _from_markdown(text: str) -> tuple[str | None, str]:
+def _from_markdown(text: str, title: str | None = None) -> tuple[str | None, str]:
     """The title and the prose. Code, pictures, link targets and subheadings are left out."""
     from markdown_it import MarkdownIt
 
-    title = None
-    if front := FRONT_MATTER.match(text):
-        field = re.search(r"^title ?[:=] *(.+)$", front[2], re.MULTILINE)
-        title, text = field[1].strip("\"' ") if field else None, text[front.end() :]
     paragraphs: list[str] = []
     tokens = MarkdownIt().enable("table").parse(text)
     for opening, token in itertools.pairwise(tokens):

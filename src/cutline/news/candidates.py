@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cutline.encoders.ner import Ner
 from cutline.language.sentences import sentence_spans
-from cutline.language.words import FUNCTION_WORDS, fold
+from cutline.language.words import FUNCTION_WORDS, MONTH, fold
 from cutline.news.article import Article
-from cutline.news.furniture import MONTH
 from cutline.news.mentions import TOKEN, Name, NameFinder, NameType, is_part, name_key
 
 MAX_TAGGED_SENTENCES = 30  # names that first appear later are still found, by their capitals

@@ -2,10 +2,8 @@
 
 import re
 
-MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
-    r"|Nov(?:ember)?|Dec(?:ember)?)"
-)
+from cutline.language.words import MONTH
+
 AGENCY = r"(?:Reuters|REUTERS|AP|AFP|CNN(?: Business)?|PA|UPI|EPA|dpa|Bloomberg|Xinhua|Getty Images)"
 
 FURNITURE = re.compile(

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from cutline.language.words import MONTHS
 from cutline.news.furniture import AGENCY
 from cutline.news.mentions import Name
 from cutline.photos.metadata import read_metadata
 
-MONTHS = "January February March April May June July August September October November December".split()
 SUPPLIER = rf"(?:{AGENCY}|Getty|Associated Press|Shutterstock|Alamy|PA Wire|PA Media|Anadolu|WireImage|NurPhoto|Pool)"
 BOILERPLATE = re.compile(
     rf"""

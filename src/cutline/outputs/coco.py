@@ -1,10 +1,10 @@
 """COCO's results format: a list with one caption for each image id."""
 
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
+from cutline.datasets.coco_ids import coco_id
 from cutline.outputs.plain import Wording
 from cutline.record import Record
 
@@ -23,5 +23,4 @@ def write_coco(records: Iterable[Record], partial: Path, wording: Wording) -> No
 
 def image_id(image: str) -> int | str:
     """The number in a name of COCO's own kind, or else the path."""
-    numbered = re.fullmatch(r"(?:COCO_[a-z]+\d{4}_)?([0-9]+)", PurePath(image).stem)
-    return int(numbered[1]) if numbered else image
+    return image if (number := coco_id(PurePath(image).stem)) is None else number

@@ -1,5 +1,7 @@
 """A run's results file: JSON Lines, one record a line."""
 
+import io
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,10 +11,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cutline.errors import CutlineError, describe
-from cutline.files import BYTE_ORDER_MARKS, decode_text, read_text
+from cutline.files import decode_text
 from cutline.record import Record
 
 OPENING = '{"schema": '
+STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_results(path: Path) -> Iterator[Record]:
@@ -65,20 +68,14 @@ def locked(path: Path) -> Iterator[None]:
 def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
-            if stream.peek(4).startswith(tuple(mark for mark, _ in BYTE_ORDER_MARKS)):
-                yield from (line + "\n" for line in read_text(path).split("\n"))  # as PowerShell's ">" saves it
-                return
-            for line in stream:
-                yield _decoded(line)
+            # UTF-8 as we write it, or UTF-16 as PowerShell's ">" saves it. An old editor may have saved some lines.
+            for line in io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape"):
+                is_legacy = STRAY_BYTE.search(line) and not _is_torn(line)
+                yield decode_text(line.encode(errors="surrogateescape")) if is_legacy else line
     except OSError as error:
         raise CutlineError(f"cannot read {path}: {describe(error)}") from error
-
-
-def _decoded(line: bytes) -> str:
-    try:
-        return decode_text(line)
-    except UnicodeError:
-        return line.decode(errors="replace")  # and let the JSON reader say what is wrong
+    except UnicodeError as error:
+        raise CutlineError(f"cannot read {path}: it is not text in a known encoding; save it as UTF-8") from error
 
 
 def _is_torn(line: str) -> bool:

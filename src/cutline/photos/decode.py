@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 from typing import BinaryIO
 
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from cutline.errors import PhotoError, describe
@@ -20,6 +20,7 @@ MAX_PIXELS = 500_000_000
 # Naming the formats keeps out Pillow's rarer readers, one of which runs Ghostscript.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF", "BMP", "JPEG2000", "PSD", "PPM", "ICO")
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+CAMERA_TAGS = {ExifTags.Base.Make, ExifTags.Base.DNGVersion}
 DAMAGED = "the file is damaged or cut short"
 
 UPRIGHT = {
@@ -32,7 +33,7 @@ UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 # Pillow's own limit is global and turns real panoramas away, and it warns of flaws in metadata that we do not use.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
@@ -89,17 +90,22 @@ def _decode(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -
 
 def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
     """The picture with only its header read and, for a preview, the orientation of the RAW file around it."""
-    head = stream.read(raw.HEAD_BYTES)
+    head = stream.read(12)
     if not head:
         raise PhotoError("the file is empty")
     stream.seek(0)
-    if named_raw or raw.looks_raw(head):
-        return raw.preview(stream.read()), raw.orientation(head)
     try:
-        return Image.open(stream, formats=FORMATS), 1
+        stored = Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError as error:
+        if preview := raw.preview(stream):
+            return preview
+        if named_raw:
+            raise PhotoError("the RAW file has no preview that can be read; export it as a JPEG") from error
         begins_well = head.startswith(SIGNATURES) or head[8:12] in (b"WEBP", b"heic", b"heix", b"mif1", b"avif")
         raise PhotoError(DAMAGED if begins_well else "not an image in a known format") from error
+    # Most RAW files are TIFF files too, whose first picture is a thumbnail.
+    may_be_raw = stored.format == "TIFF" and (named_raw or not CAMERA_TAGS.isdisjoint(stored.getexif()))
+    return (raw.preview(stream) if may_be_raw else None) or (stored, 1)
 
 
 def _orientation(stored: Image.Image) -> int | None:

@@ -9,7 +9,7 @@ import re
 from cutline.engines.protocol import SteerableView, View
 from cutline.language.sentences import sentences, without_full_stop
 from cutline.language.shorten import Limit, shorten
-from cutline.language.words import content_words
+from cutline.language.words import MONTH, content_words
 from cutline.writing.draft import SCENE_PROMPT
 from cutline.writing.facts import split_notes
 
@@ -17,9 +17,8 @@ PERSON_FRAME, PLACE_FRAME = "Her friend, whose name is", "This was taken in the 
 CLEAR_MARGIN = 1.5
 """In nats, between the two frames. A name such as "Victoria" falls within it and is left in brackets."""
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-_PERIOD = re.compile(rf"(?:(?:{_MONTH}|(?i:spring|summer|autumn|fall|winter)) )?(?:1[89]|20)\d\d|the \d{{3}}0s")
-_DAY = re.compile(rf"\d\d? {_MONTH}(?: \d{{4}})?|{_MONTH} \d\d?(?:, \d{{4}})?|\d{{4}}-\d\d-\d\d")
+_PERIOD = re.compile(rf"(?:(?:{MONTH}|(?i:spring|summer|autumn|fall|winter)) )?(?:1[89]|20)\d\d|the \d{{3}}0s")
+_DAY = re.compile(rf"\d\d? {MONTH}(?: \d{{4}})?|{MONTH} \d\d?(?:, \d{{4}})?|\d{{4}}-\d\d-\d\d")
 _ONE_PERSON = re.compile(
     r"^An? (?:(?:young|old|older|little|elderly) )?(?:man|woman|person|boy|girl|child|baby|lady|guy)\b(?!['’])"
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cutline.datasets.coco_ids import plain_id
 from cutline.errors import CutlineError, describe
 from cutline.photos.fingerprint import stamp
 from cutline.runtime.checkpoint import Floats
@@ -45,7 +46,7 @@ class BottomUp(Source):
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"^(?:COCO_[a-z]+\d{4}_)?0*(?=\d+$)", "", re.sub(r"\.jpe?g$", "", name))
+    return plain_id(re.sub(r"\.jpe?g$", "", name))
 
 
 def _regions(line: bytes, place: str) -> Floats:
