@@ -15,8 +15,8 @@ from statistics import mean
 
 import numpy as np
 
-from cutline.news.archive.search import TOP_K
-from cutline.news.archive.store import Store, StoredPhoto
+from cutline.news.archive.database import Store, StoredPhoto
+from cutline.news.archive.lookup import TOP_K
 
 ROWS, CHUNK, DIMENSIONS, TOPICS = 400_000, 20_000, 768, 3000
 QUERIES, COPY_COSINE, SCANS = 500, 0.9, 30

@@ -3,7 +3,7 @@
 from cutline import metrics
 from cutline.trainable import open_run
 from cutline.training import evaluation
-from cutline.training.data.inputs import Inputs
+from cutline.training.data.given_paths import Inputs
 from cutline.training.settings import read_changes
 from cutline.training.train import train
 

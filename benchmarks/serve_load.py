@@ -20,7 +20,7 @@ from PIL import Image
 
 from cutline.captioner import Captioner
 from cutline.options import Options
-from cutline.web.api import Worker
+from cutline.web.api import PhotoQueue
 from cutline.web.listen import address, open_port, server_for
 from cutline.web.service import service_app
 from tests.fakes import FakeReader, TextOnlyEngine
@@ -40,7 +40,7 @@ class ColourEngine:
 
 
 def serve(addresses):
-    worker = Worker(Captioner(engine=ColourEngine(), reader=FakeReader()).run, Options())
+    worker = PhotoQueue(Captioner(engine=ColourEngine(), reader=FakeReader()).run, Options())
     worker.warm_up()
     with open_port("127.0.0.1", 0) as listener:
         addresses.put(address(listener))

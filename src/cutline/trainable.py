@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cutline.concepts.model.method import Dirm
 from cutline.signs.model.method import Macap
-from cutline.training.run import Methods, Run
+from cutline.training.run_folder import Methods, Run
 
 METHODS: Methods = {"dirm": Dirm, "macap": Macap}
 

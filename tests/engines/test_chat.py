@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.engines.chat import JOINER, bare_answer, defuse, unless_declined
+from cutline.engines.chat_habits import JOINER, bare_answer, defuse, unless_declined
 from cutline.errors import PhotoError
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from cutline import loading
 from cutline.captioner import Captioner
-from cutline.engines.chat import JOINER
+from cutline.engines.chat_habits import JOINER
 from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Reply, Request, SteerableView
 from cutline.errors import CutlineError

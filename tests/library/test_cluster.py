@@ -14,7 +14,7 @@ import pytest
 from cutline import __version__
 from cutline.errors import CutlineError
 from cutline.library.cluster import Attempts, Cluster, Worker
-from cutline.news.archive.store import Store
+from cutline.news.archive.database import Store
 from cutline.photos.decode import decode
 from tests.library.trivial import run
 from tests.library.two_nodes import events

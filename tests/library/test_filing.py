@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cutline.library.destinations import Destinations
-from cutline.library.filing import Writer
+from cutline.library.filing import Filer
 from cutline.photos import tags as tag_names
 from cutline.photos.decode import decode
 from cutline.photos.metadata import read_metadata
@@ -88,7 +88,7 @@ class TestMetadata:
     @pytest.mark.parametrize("kind", ["embed", "xmp"])
     def test_a_caption_anywhere_in_the_photo_is_not_hidden(self, jpeg, place, kind):
         before = tag(jpeg, f"-{place}=Mine").read_bytes()
-        with Writer(Destinations(write=(kind,))) as writer:
+        with Filer(Destinations(write=(kind,))) as writer:
             assert (writer.has_room(jpeg, ["caption"]), writer.has_room(jpeg, ["caption", "alt"])) == (False, True)
         assert write(record(jpeg, had=["Mine"]), kind).kept
         assert (names(jpeg.parent), jpeg.read_bytes()) == (["a.jpg"], before)

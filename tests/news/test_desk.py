@@ -3,8 +3,8 @@ import pytest
 from cutline import CutlineError
 from cutline.language.sentences import sentences
 from cutline.news.archive.corpus import read_corpus
+from cutline.news.archive.database import Store
 from cutline.news.archive.indexing import add_corpus, encode_photo
-from cutline.news.archive.store import Store
 from cutline.news.desk import NOT_IN_INDEX, UNRELATED
 from tests.fakes import TextOnlyEngine, line
 from tests.newsroom import HEADLINE, STORY, picture, write_corpus

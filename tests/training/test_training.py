@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from cutline.cli.app import app
 from cutline.errors import CutlineError
-from cutline.training.run import read_tensors
+from cutline.training.run_folder import read_tensors
 from cutline.training.schedule import batch_at, rate_factor
 from tests.test_docs import ROOT
 from tests.training import tiny

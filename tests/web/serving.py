@@ -11,7 +11,7 @@ from cutline.errors import CutlineError, PhotoError
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Record
-from cutline.web.api import Worker
+from cutline.web.api import PhotoQueue
 from cutline.web.listen import address, open_port, server_for
 from cutline.web.service import service_app
 from tests.browser import shop
@@ -54,5 +54,5 @@ def running(app):
 
 
 def service(model=None, settings=None, *, token=None, megabytes=1, places=4):
-    worker = Worker(model or Model(), settings or Options())
+    worker = PhotoQueue(model or Model(), settings or Options())
     return running(service_app(worker, token=token, megabytes=megabytes, places=places))

@@ -13,7 +13,7 @@ from cutline.outputs.results import read_results
 from cutline.photos import exiftool
 from cutline.record import Record
 from cutline.web.review import review_app
-from cutline.web.run import Run
+from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import (
     MARKUP,
     assert_markup_stayed_text,
@@ -36,7 +36,7 @@ def review(tmp_path):
             if "<" not in record.image:
                 (tmp_path / record.image).write_bytes(jpeg())
         export(records, tmp_path / "run.jsonl")
-        with running(review_app(Run(tmp_path / "run.jsonl"), Destinations(write=write), token=None)) as client:
+        with running(review_app(ReviewedRun(tmp_path / "run.jsonl"), Destinations(write=write), token=None)) as client:
             yield client
 
     return start

@@ -8,7 +8,7 @@ from cutline.outputs.exports import export
 from cutline.outputs.results import read_results
 from cutline.record import Caption, Record
 from cutline.web.changes import Decide, Edit
-from cutline.web.run import Run
+from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import plain, shop
 
 ACCEPT = Decide("decide", "accepted")
@@ -24,7 +24,7 @@ RECORDS = [
 @pytest.fixture
 def run(tmp_path):
     export(RECORDS, tmp_path / "run.jsonl")
-    return Run(tmp_path / "run.jsonl")
+    return ReviewedRun(tmp_path / "run.jsonl")
 
 
 def test_the_most_doubtful_come_first_and_the_decided_last(run):
@@ -41,7 +41,7 @@ def test_a_change_is_saved_at_once_and_touches_no_other_record(run):
 
 def test_changes_made_at_once_are_all_kept(tmp_path):
     export([plain(f"{n}.jpg") for n in range(12)], tmp_path / "run.jsonl")
-    run = Run(tmp_path / "run.jsonl")
+    run = ReviewedRun(tmp_path / "run.jsonl")
     with ThreadPoolExecutor(6) as tabs:
         list(tabs.map(lambda number: run.change(number, ACCEPT), range(12)))
     assert [record.review for record in read_results(run.path)] == ["accepted"] * 12
@@ -58,4 +58,4 @@ def test_another_program_s_edit_is_never_overwritten(run):
 def test_an_empty_run_is_a_clear_error(tmp_path):
     (tmp_path / "run.jsonl").touch()
     with pytest.raises(CutlineError, match="no records to review"):
-        Run(tmp_path / "run.jsonl")
+        ReviewedRun(tmp_path / "run.jsonl")

@@ -15,8 +15,8 @@ from cutline.library.destinations import Destinations
 from cutline.options import Options
 from cutline.outputs.exports import export
 from cutline.web import review, service
-from cutline.web.api import Worker
-from cutline.web.run import Run
+from cutline.web.api import PhotoQueue
+from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import jpeg, shop
 from tests.web import serving
 
@@ -61,10 +61,10 @@ def test_the_api_keeps_to_its_description():
 @pytest.mark.parametrize("command", ["serve", "review"])
 def test_the_page_s_routes_never_fail(command, tmp_path):
     if command == "serve":
-        routes, server = service.page_routes(Worker(serving.Model(), Options()), 1), serving.service()
+        routes, server = service.page_routes(PhotoQueue(serving.Model(), Options()), 1), serving.service()
     else:
         export([shop()], tmp_path / "run.jsonl")
-        arguments = Run(tmp_path / "run.jsonl"), Destinations(write=("txt",))
+        arguments = ReviewedRun(tmp_path / "run.jsonl"), Destinations(write=("txt",))
         routes, server = review.page_routes(*arguments), serving.running(review.review_app(*arguments, token=None))
     with server as client:
         assert ("POST", 200) in fuzz(client, described(routes), [not_a_server_error])

@@ -45,7 +45,7 @@ def evaluate(
     from cutline.outputs.scores import show_scores
     from cutline.trainable import open_run
     from cutline.training import evaluation
-    from cutline.training.data.inputs import Inputs
+    from cutline.training.data.given_paths import Inputs
     from cutline.training.settings import read_changes
 
     if output:
@@ -69,7 +69,7 @@ def evaluate(
 
 
 def _check_output(output: Path, data: Path) -> None:
-    from cutline.training.data.find import would_be_read
+    from cutline.training.data.layouts import would_be_read
 
     if output.suffix.lower() not in (".json", ".jsonl"):
         raise CutlineError(f"-o takes a .json file for a submission or a .jsonl file for records, not {output}")

@@ -44,10 +44,10 @@ def add(
     from cutline.encoders.siglip import Siglip
     from cutline.library.cluster import Cluster
     from cutline.news.archive.corpus import read_corpus
-    from cutline.news.archive.indexing import Encoded, Job, add_corpus, encode_photos
-    from cutline.news.archive.store import Store
+    from cutline.news.archive.database import Store
+    from cutline.news.archive.indexing import Encoded, NewPhoto, add_corpus, encode_photos
 
-    def encode(jobs: Sequence[Job]) -> Iterable[Encoded]:
+    def encode(jobs: Sequence[NewPhoto]) -> Iterable[Encoded]:
         done = cluster.map(lambda: partial(encode_photos, Siglip()), jobs) if cluster else encode_photos(siglip, jobs)
         console = Console(stderr=True)
         return track(
@@ -79,8 +79,8 @@ def search(
     """List the articles that have each photo, best first."""
     from cutline.encoders.siglip import Siglip
     from cutline.engines.choose import choose_engine
-    from cutline.news.archive.search import Archive, Retrieval, describe
-    from cutline.news.archive.store import Store
+    from cutline.news.archive.database import Store
+    from cutline.news.archive.lookup import Archive, Retrieval, describe
     from cutline.photos.decode import decode
     from cutline.photos.find import find_photos
 
@@ -111,7 +111,7 @@ def search(
 @app.command()
 def remove(folder: Folder, ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Articles' ids.")]) -> None:
     """Take articles and their photos out of the index."""
-    from cutline.news.archive.store import Store
+    from cutline.news.archive.database import Store
 
     with Store.writing(folder) as store:
         if unknown := sorted(set(ids) - store.digests().keys()):
@@ -124,7 +124,7 @@ def remove(folder: Folder, ids: Annotated[list[str], typer.Argument(metavar="ID.
 @app.command()
 def info(folder: Folder, as_json: AsJson = False) -> None:
     """Show the index's format, encoder and size."""
-    from cutline.news.archive.store import FORMAT, Store
+    from cutline.news.archive.database import FORMAT, Store
 
     store = Store(folder)
     articles, photos = store.counts()

@@ -39,7 +39,7 @@ def review(
     from cutline.outputs.results import locked
     from cutline.web.listen import open_port, serve_forever, token_for
     from cutline.web.review import review_app
-    from cutline.web.run import Run
+    from cutline.web.reviewed_run import ReviewedRun
 
     if not results.is_file():
         raise CutlineError(f"cannot read {results}: there is no such file")
@@ -47,4 +47,4 @@ def review(
         raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
     token, destinations = token_for(host), flags.destinations(context.params)
     with locked(results), open_port(host, port) as listener:
-        serve_forever(review_app(Run(results), destinations, token=token), listener, browse=browse)
+        serve_forever(review_app(ReviewedRun(results), destinations, token=token), listener, browse=browse)

@@ -35,7 +35,7 @@ def serve(
     """
     require_extra("web", "cutline serve", *WEB_MODULES)
     from cutline.captioner import Captioner
-    from cutline.web.api import Worker
+    from cutline.web.api import PhotoQueue
     from cutline.web.listen import open_port, serve_forever, token_for
     from cutline.web.service import service_app
 
@@ -43,6 +43,6 @@ def serve(
     with open_port(host, port) as listener:
         print("Loading the model…", file=sys.stderr)
         captioner = Captioner(model, server, engine=engine, device=device, timeout=timeout)
-        worker = Worker(captioner.run, Options(index=index), captioner.concurrency)
+        worker = PhotoQueue(captioner.run, Options(index=index), captioner.concurrency)
         worker.warm_up()
         serve_forever(service_app(worker, token=token, megabytes=max_upload, places=queue), listener, browse=browse)

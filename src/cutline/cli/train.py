@@ -36,7 +36,7 @@ def train(
     require_extra("train", "training", "torch", "accelerate", "matplotlib", "textblob")
     from cutline.trainable import open_run
     from cutline.training import train as training
-    from cutline.training.data.inputs import Inputs
+    from cutline.training.data.given_paths import Inputs
     from cutline.training.settings import read_changes
 
     changes = read_changes(config, [*(assignments or ()), *([] if seed is None else [f"training.seed={seed}"])])

@@ -21,7 +21,7 @@ TOP_FEW = 5
 STRENGTH = 2.0
 """In nats: what a concept that scores 1 adds to a logit."""
 
-PLURALIZER = Pluralizer()
+PLURALIZER = Pluralizer()  # type: ignore[no-untyped-call]
 
 
 class ConceptGate:

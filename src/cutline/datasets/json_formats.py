@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from cutline.datasets.dataset import Dataset, Entry, latest, merged
-from cutline.datasets.fields import CAPTION, FILE, ID, FieldError, Row, captions_of, entry_of, identifier
+from cutline.datasets.field_names import CAPTION, FILE, ID, FieldError, Fields, captions_of, entry_of, identifier
 from cutline.datasets.json_text import JsonText
 from cutline.record import SCHEMA
 
@@ -83,7 +83,7 @@ def _listed(values: list[Any], place: Place) -> Rows:
 
 
 def _coco_image(fields: object) -> Entry:
-    row = Row(fields)
+    row = Fields(fields)
     image_id = identifier(row.first(("id", *ID)))
     if image_id is None:
         raise FieldError('an image has no "id"')
@@ -99,7 +99,7 @@ def _with_file_names(captions: Iterable[Entry], images: Iterable[Entry]) -> tupl
 
 
 def _karpathy_image(fields: object) -> Entry:
-    entry, row = entry_of(fields), Row(fields)
+    entry, row = entry_of(fields), Fields(fields)
     folder = identifier(row.first(("filepath",)))
     return replace(entry, image=f"{folder}/{entry.image}") if folder and folder != entry.image else entry
 
@@ -107,7 +107,7 @@ def _karpathy_image(fields: object) -> Entry:
 def _is_row(document: object) -> bool:
     if not isinstance(document, dict) or len(document) > MOST_FIELDS:
         return False
-    return Row(document).has(FILE + ID) and Row(document).has((*CAPTION, "articles"))
+    return Fields(document).has(FILE + ID) and Fields(document).has((*CAPTION, "articles"))
 
 
 def _holds_rows(value: object) -> bool:

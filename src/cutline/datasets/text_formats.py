@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import get_args
 
 from cutline.datasets.dataset import Dataset, Entry, merged
-from cutline.datasets.fields import CAPTION, FILE, ID, WEAK_ID, FieldError, entry_of
+from cutline.datasets.field_names import CAPTION, FILE, ID, WEAK_ID, FieldError, entry_of
 from cutline.errors import CutlineError
 from cutline.photos.find import is_photo
 from cutline.record import Style

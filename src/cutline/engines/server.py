@@ -10,7 +10,7 @@ from typing import Any
 
 from PIL.Image import Image, Resampling
 
-from cutline.engines.chat import CAPABLE_PARAMETERS, bare_answer, defuse, reasons, unless_declined
+from cutline.engines.chat_habits import CAPABLE_PARAMETERS, bare_answer, defuse, reasons, unless_declined
 from cutline.engines.protocol import Reply, Request
 from cutline.engines.server_client import Client, RejectedError
 from cutline.errors import CutlineError, PhotoError

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cutline.errors import CutlineError
 from cutline.library.destinations import Destinations
-from cutline.library.filing import Writer
+from cutline.library.filing import Filer
 from cutline.library.inputs import TABLE_SUFFIXES
 from cutline.library.outfiles import OutFiles
 from cutline.library.run import Result
@@ -42,7 +42,7 @@ def apply(
         raise CutlineError(f"cannot make {copy}: apply writes NAME.csv, NAME.json (COCO results) or metadata.jsonl")
     files = OutFiles(outputs, report, to)
     with ExitStack() as stack:
-        writer = stack.enter_context(Writer(to, results))
+        writer = stack.enter_context(Filer(to, results))
         files.claim(stack, writer.history, [str(results)])
         for record in read_run(results):
             if not publishable(record) or not (record.captions or record.concepts):

@@ -36,7 +36,7 @@ class Outcome:
     error: str | None = None
 
 
-class Writer:
+class Filer:
     """One run's writes, which `cutline undo` takes back together. For one thread at a time."""
 
     def __init__(self, destinations: Destinations, results: Path | None = None) -> None:

@@ -30,7 +30,7 @@ PAGE = 500
 
 
 @dataclass(frozen=True)
-class Entry:
+class PastChange:
     id: int
     run: int
     photo: Path
@@ -85,7 +85,7 @@ class History:
     def runs_of(self, results: Path) -> set[int]:
         return {run for (run,) in self._query("SELECT id FROM runs WHERE results = ?", file_key(results))}
 
-    def newest_first(self) -> Iterator[Entry]:
+    def newest_first(self) -> Iterator[PastChange]:
         below = 2**63 - 1
         while rows := self._query(f"SELECT {COLUMNS} FROM changes WHERE id < ? ORDER BY id DESC LIMIT {PAGE}", below):
             yield from map(_entry, rows)
@@ -119,8 +119,8 @@ class History:
             ) from error
 
 
-def _entry(row: Sequence[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> PastChange:
     entry, run, photo, file, kind, field, *sides = row
     before, after = ({tag: tuple(values) for tag, values in json.loads(side).items()} for side in sides)
     change = Change(Target(Path(os.fsdecode(file)), kind), field, before, after)
-    return Entry(entry, run, Path(os.fsdecode(photo)), change)
+    return PastChange(entry, run, Path(os.fsdecode(photo)), change)

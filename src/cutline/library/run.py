@@ -10,7 +10,7 @@ from typing import Literal
 
 from cutline.errors import CutlineError, PhotoError
 from cutline.library.destinations import Destinations
-from cutline.library.filing import Outcome, Writer
+from cutline.library.filing import Filer, Outcome
 from cutline.library.inputs import Item, list_items, settings_fingerprint
 from cutline.library.jobs import Job, prepare
 from cutline.library.journal import Journal, OtherSettingsError
@@ -76,7 +76,7 @@ class Batch:
         self._files = OutFiles(order.outputs, order.report, self._to, self._settings)
         writes = self._to.kinds or self._files.exports
         results = self._files.results or next(iter(order.outputs), None)
-        self._writer = stack.enter_context(Writer(self._to, results)) if writes else None
+        self._writer = stack.enter_context(Filer(self._to, results)) if writes else None
         inputs = [*order.paths, order.options.article or ""]
         self._files.claim(stack, self._writer.history if self._writer else None, inputs)
         if self._writer and self._to.kinds and not self._to.overwrite:

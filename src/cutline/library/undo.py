@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cutline.errors import PhotoError
 from cutline.library.filing import Outcome
-from cutline.library.history import Entry, History
+from cutline.library.history import History, PastChange
 from cutline.library.targets import Change
 from cutline.photos.fingerprint import stamp
 from cutline.photos.tags import Tags
@@ -38,11 +38,11 @@ def undo(history: History, paths: Sequence[Path] = (), *, dry_run: bool = False)
         yield Outcome(photo, tuple(changes), tuple(kept), "; ".join(errors) or None)
 
 
-def _choice(history: History, paths: Sequence[Path]) -> Callable[[Entry], bool]:
+def _choice(history: History, paths: Sequence[Path]) -> Callable[[PastChange], bool]:
     named_runs = {run for path in paths for run in history.runs_of(path)}
     places = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths]
 
-    def is_in_place(entry: Entry) -> bool:
+    def is_in_place(entry: PastChange) -> bool:
         return not paths or any(entry.photo.is_relative_to(p) or entry.change.target.path == p for p in places)
 
     last = next((entry.run for entry in history.newest_first() if is_in_place(entry)), None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cutline.datasets import Dataset, Entry, sidecars
+from cutline.datasets import Dataset, Entry, caption_folders
 from cutline.datasets.matching import match_images
 from cutline.errors import CutlineError
 
@@ -43,7 +43,7 @@ class Alignment:
 
 def align(predictions: Dataset, references: Dataset | None) -> Alignment:
     entries = predictions.entries
-    if predictions.format == sidecars.FORMAT:  # a model's paragraphs are one caption
+    if predictions.format == caption_folders.FORMAT:  # a model's paragraphs are one caption
         entries = tuple(replace(entry, captions=(" ".join(entry.captions),)) for entry in entries)
     if any(entry.captions for entry in entries):
         entries = tuple(entry if entry.captions else replace(entry, captions=("",)) for entry in entries)

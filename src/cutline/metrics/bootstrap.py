@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from cutline.metrics.measure import Floats, Measure
-from cutline.metrics.results import Difference, Interval
+from cutline.metrics.outcome import Difference, Interval
 
 CONFIDENCE = 0.95
 CELLS_AT_ONCE = 2_000_000  # bounds memory, however many images there are

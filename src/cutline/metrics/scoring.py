@@ -12,9 +12,9 @@ from cutline.errors import CutlineError
 from cutline.metrics.alignment import Alignment, Image, align, without_blanks
 from cutline.metrics.bootstrap import paired_bootstrap
 from cutline.metrics.clip_score import ClipScorer
-from cutline.metrics.evaluation import Evaluation, Evaluator
-from cutline.metrics.results import Comparison, ImageScores, Scores
-from cutline.metrics.settings import Settings
+from cutline.metrics.compute import Evaluation, Evaluator
+from cutline.metrics.outcome import Comparison, ImageScores, Scores
+from cutline.metrics.request import Settings
 
 
 def score(

@@ -12,8 +12,8 @@ from cutline.encoders.ner import Ner
 from cutline.encoders.qa import Qa
 from cutline.encoders.siglip import Siglip
 from cutline.engines.protocol import Engine, View
-from cutline.news.archive.search import Archive, Retrieval, describe
-from cutline.news.archive.store import Store
+from cutline.news.archive.database import Store
+from cutline.news.archive.lookup import Archive, Retrieval, describe
 from cutline.news.article import Article
 from cutline.news.article_files import parse_article, read_article
 from cutline.news.candidates import find_names

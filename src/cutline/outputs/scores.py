@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cutline.metrics.results import Comparison, Difference, ImageScores, Scores
+from cutline.metrics.outcome import Comparison, Difference, ImageScores, Scores
 
 LABELS = {
     **{f"bleu_{n}": f"BLEU-{n}" for n in (1, 2, 3, 4)},

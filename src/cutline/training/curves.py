@@ -7,10 +7,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from cutline.files import replacing
-from cutline.training.history import Check
+from cutline.training.logbook import Validation
 
 
-def draw_curves(path: Path, checks: Sequence[Check]) -> None:
+def draw_curves(path: Path, checks: Sequence[Validation]) -> None:
     figure = Figure(figsize=(10, 4), layout="constrained")
     losses, scores = figure.subplots(1, 2, sharex=True)
     for term in dict.fromkeys(term for check in checks for term in check.losses):

@@ -12,21 +12,21 @@ from cutline.errors import CutlineError
 from cutline.record import Record, TextLine
 from cutline.training.data.example import Example
 from cutline.training.data.faults import report
-from cutline.training.data.find import find_examples
-from cutline.training.data.inputs import Inputs
+from cutline.training.data.given_paths import Inputs
+from cutline.training.data.layouts import find_examples
 from cutline.training.data.locate import with_photos
 from cutline.training.data.splits import Split, for_scoring
 from cutline.training.features.load import Sample, choose_source, load_samples, plainly_missing
 from cutline.training.method import Method
 from cutline.training.progress import progress
-from cutline.training.run import FeatureKind, Run
+from cutline.training.run_folder import FeatureKind, Run
 from cutline.training.stress import stressed
 
 BATCH = 32
 
 
 @dataclass(frozen=True)
-class Result:
+class Prediction:
     example: Example
     record: Record
     measures: Mapping[str, float]
@@ -56,7 +56,7 @@ def samples_for(run: Run, model: Method[Any], inputs: Inputs, split: Split) -> l
     return samples
 
 
-def write_all(model: Method[Any], samples: Sequence[Sample], n: int = 1) -> Iterator[Result]:
+def write_all(model: Method[Any], samples: Sequence[Sample], n: int = 1) -> Iterator[Prediction]:
     has_references = any(sample.example.captions for sample in samples)
     with progress("Captioning", len(samples)) as advance:
         for start in range(0, len(samples), BATCH):
@@ -68,11 +68,11 @@ def write_all(model: Method[Any], samples: Sequence[Sample], n: int = 1) -> Iter
                 record = Record(
                     image=sample.example.image, captions=written.captions, text=text, concepts=written.concepts
                 )
-                yield Result(sample.example, record, written.measures)
+                yield Prediction(sample.example, record, written.measures)
             advance(len(batch))
 
 
-def score(results: Sequence[Result], settings: metrics.Settings | None = None) -> metrics.Scores | None:
+def score(results: Sequence[Prediction], settings: metrics.Settings | None = None) -> metrics.Scores | None:
     """The usual scores, and the means of the model's own measures. None if the split has no captions."""
     references = {result.example.image: result.example.captions for result in results if result.example.captions}
     if not references:
@@ -83,11 +83,11 @@ def score(results: Sequence[Result], settings: metrics.Settings | None = None) -
     return replace(scores, corpus={**scores.corpus, **means})
 
 
-def records(results: Sequence[Result]) -> str:
+def records(results: Sequence[Prediction]) -> str:
     return "".join(result.record.to_json() + "\n" for result in results)
 
 
-def submission(results: Sequence[Result]) -> str:
+def submission(results: Sequence[Prediction]) -> str:
     """The results file that the servers of COCO and TextCaps take, and that `cutline score` reads."""
     rows = ({"image_id": _id(result.example), "caption": result.record.captions[0].text} for result in results)
     return "[\n" + ",\n".join(json.dumps(row) for row in rows) + "\n]\n"

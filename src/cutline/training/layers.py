@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cutline.training.settings import Sizes
+from cutline.training.settings import LayerSizes
 
 KeysAndValues = tuple[Tensor, Tensor]
 """Each is (rows, heads, length, width / heads)."""
@@ -31,7 +31,7 @@ class Cache:
 class Transformer(nn.Module):
     """An encoder, a decoder that `reads` a memory, or a prefix language model that goes on from a cache."""
 
-    def __init__(self, sizes: Sizes, layers: int, *, reads: bool = False) -> None:
+    def __init__(self, sizes: LayerSizes, layers: int, *, reads: bool = False) -> None:
         super().__init__()
         self.layers = nn.ModuleList(_Layer(sizes, reads) for _ in range(layers))
         self.norm = nn.LayerNorm(sizes.width)
@@ -113,7 +113,7 @@ class _Grid:
 
 
 class _Attention(nn.Module):
-    def __init__(self, sizes: Sizes) -> None:
+    def __init__(self, sizes: LayerSizes) -> None:
         super().__init__()
         self.heads = sizes.heads
         self.query = nn.Linear(sizes.width, sizes.width)
@@ -133,7 +133,7 @@ class _Attention(nn.Module):
 
 
 class _Layer(nn.Module):
-    def __init__(self, sizes: Sizes, reads: bool) -> None:
+    def __init__(self, sizes: LayerSizes, reads: bool) -> None:
         super().__init__()
         self.attention, self.attention_norm = _Attention(sizes), nn.LayerNorm(sizes.width)
         if reads:

@@ -13,14 +13,14 @@ from accelerate.utils import broadcast_object_list, gather_object
 from cutline.errors import CutlineError
 from cutline.files import write_text
 from cutline.metrics import CiderScorer
-from cutline.training.checkpoint import Checkpoint, write_checkpoint
 from cutline.training.curves import draw_curves
 from cutline.training.features.load import Sample
-from cutline.training.history import Check, History
+from cutline.training.logbook import Logbook, Validation
 from cutline.training.method import Method, Stage
 from cutline.training.progress import note, progress
-from cutline.training.run import Run, read_tensors, write_tensors
+from cutline.training.run_folder import Run, read_tensors, write_tensors
 from cutline.training.schedule import batch_at, rate_factor, step_seed
+from cutline.training.snapshot import Snapshot, write_checkpoint
 
 VALIDATION_BATCH = 50
 
@@ -42,11 +42,11 @@ class Trainer:
         self._batch_size = max(min(self._settings.batch_size, len(train)), accelerator.num_processes)
         self._scorer = CiderScorer(sample.example.captions for sample in held_out)
         self._parallel_model, self._optimiser = accelerator.prepare(model.to(accelerator.device), model.optimiser())
-        self._history = History()
+        self._history = Logbook()
 
-    def train(self) -> History:
+    def train(self) -> Logbook:
         if saved := self._on_main(
-            lambda: Checkpoint.read(self._run.checkpoint) if self._run.checkpoint.exists() else None
+            lambda: Snapshot.read(self._run.checkpoint) if self._run.checkpoint.exists() else None
         ):
             saved.restore(self._model, self._optimiser)
             self._history = saved.history
@@ -104,7 +104,7 @@ class Trainer:
         losses = {name: fmean(values) for name, values in history.recent_losses.items()}
         seconds = round(time.monotonic() - self._began_at, 1)
         history.checks.append(
-            Check(stage=stage.name, step=history.total_steps, seconds=seconds, losses=losses, cider=cider)
+            Validation(stage=stage.name, step=history.total_steps, seconds=seconds, losses=losses, cider=cider)
         )
         history.recent_losses = {}
         score = "" if cider is None else f", CIDEr {100 * cider:.1f}"

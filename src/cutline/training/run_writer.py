@@ -12,7 +12,7 @@ from cutline.language.sentences import close
 from cutline.record import Caption
 from cutline.training.features.extractor import Extractor, words_of
 from cutline.training.method import Written
-from cutline.training.run import Run
+from cutline.training.run_folder import Run
 from cutline.writing.brief import Brief
 from cutline.writing.edits import reworded
 from cutline.writing.facts import Facts

@@ -35,7 +35,7 @@ class Data(Section):
     max_words: Count = 30
 
 
-class Sizes(Section):
+class LayerSizes(Section):
     width: Count
     heads: Count
     feed_forward: Count
@@ -92,14 +92,14 @@ class Stress(Section):
         return self.model_dump(include={"blur", "contrast", "jpeg_quality"}, exclude_defaults=True)
 
 
-class Settings(Section):
+class RunSettings(Section):
     data: Data = Data()
     training: Training
     decoding: Decoding = Decoding()
     stress: Stress = Stress()
 
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
+AnySettings = TypeVar("AnySettings", bound=RunSettings)
 
 
 def read_changes(config: Path | None, assignments: Sequence[str]) -> Changes:
@@ -138,7 +138,7 @@ def changed(settings: AnySettings, changes: Mapping[str, Mapping[str, Any]]) -> 
         raise CutlineError(f"the setting {'.'.join(map(str, first['loc']))}: {cause}{given}") from error
 
 
-def flattened(settings: Settings) -> dict[str, Any]:
+def flattened(settings: RunSettings) -> dict[str, Any]:
     return {f"{name}.{key}": value for name, table in settings.model_dump().items() for key, value in table.items()}
 
 

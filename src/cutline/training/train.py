@@ -15,19 +15,19 @@ from cutline.errors import CutlineError, describe
 from cutline.photos.fingerprint import digest
 from cutline.training.data.example import Example
 from cutline.training.data.faults import caption_faults, report, require_enough
-from cutline.training.data.find import find_examples
-from cutline.training.data.inputs import Inputs
+from cutline.training.data.given_paths import Inputs
+from cutline.training.data.layouts import find_examples
 from cutline.training.data.locate import with_photos
 from cutline.training.data.splits import for_training
 from cutline.training.features.load import Sample, choose_source, load_samples, plainly_missing
 from cutline.training.features.source import Source
-from cutline.training.history import History
+from cutline.training.logbook import Logbook
 from cutline.training.loop import Trainer, on_main
 from cutline.training.marker import is_run
 from cutline.training.method import Method, Words
 from cutline.training.progress import note
-from cutline.training.run import Description, FeatureKind, Run
-from cutline.training.settings import Changes, Settings, Stress, changed
+from cutline.training.run_folder import Description, FeatureKind, Run
+from cutline.training.settings import Changes, RunSettings, Stress, changed
 from cutline.training.tensors import limit_threads
 from cutline.training.vocabulary import split_words
 
@@ -38,10 +38,10 @@ FILES = (("data", "encoder"), ("data", "vocabulary"), ("model", "fasttext"))
 PATIENCE_WITH_PEERS = timedelta(hours=24)
 
 
-def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) -> History | None:
+def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) -> Logbook | None:
     """The history, in the first process. A run that was begun goes on, and one that is finished is left alone."""
     method = run.methods[name]
-    settings: Settings = _with_whole_paths(changed(method.presets[preset], changes))
+    settings: RunSettings = _with_whole_paths(changed(method.presets[preset], changes))
     if settings.stress != Stress():
         raise CutlineError("the [stress] settings are for `cutline evaluate`, not for training")
     examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
@@ -66,7 +66,7 @@ def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) ->
     return history if accelerator.is_main_process else None
 
 
-def _with_whole_paths(settings: Settings) -> Settings:
+def _with_whole_paths(settings: RunSettings) -> RunSettings:
     """A run is used from other folders than the one where it was begun."""
     tables = settings.model_dump()
     for section, key in FILES:
@@ -75,7 +75,9 @@ def _with_whole_paths(settings: Settings) -> Settings:
     return changed(settings, tables)
 
 
-def _usable_examples(inputs: Inputs, settings: Settings, *, with_text: bool) -> tuple[list[Example], set[str], Source]:
+def _usable_examples(
+    inputs: Inputs, settings: RunSettings, *, with_text: bool
+) -> tuple[list[Example], set[str], Source]:
     learnt, held_out = for_training(find_examples(inputs.data), settings.data)
     examples = learnt + held_out
     if inputs.features is None:
@@ -121,7 +123,7 @@ def _owning(run: Run) -> Iterator[None]:
         yield
 
 
-def _refuse_other_settings(run: Run, name: str, settings: Settings) -> None:
+def _refuse_other_settings(run: Run, name: str, settings: RunSettings) -> None:
     if not run.has_begun():
         return
     if not run.checkpoint.exists():
@@ -137,7 +139,9 @@ def _refuse_other_settings(run: Run, name: str, settings: Settings) -> None:
                 raise CutlineError(f"{run.folder} was begun with {section}.{key} = {value!r}, not {now!r}; {advice}")
 
 
-def _describe(name: str, settings: Settings, inputs: Inputs, source: Source, samples: Sequence[Sample]) -> Description:
+def _describe(
+    name: str, settings: RunSettings, inputs: Inputs, source: Source, samples: Sequence[Sample]
+) -> Description:
     regions, tokens = (str(path.resolve()) if path else None for path in (inputs.features, inputs.text_features))
     return Description(
         method=name,
@@ -148,7 +152,7 @@ def _describe(name: str, settings: Settings, inputs: Inputs, source: Source, sam
 
 
 def _begin(
-    run: Run, description: Description, method: type[Method[Any]], settings: Settings, learnt: Sequence[Sample]
+    run: Run, description: Description, method: type[Method[Any]], settings: RunSettings, learnt: Sequence[Sample]
 ) -> Words:
     if not run.has_begun():
         run.create(description, method.choose_words(settings, learnt), [sample.example.digest for sample in learnt])

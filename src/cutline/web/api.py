@@ -58,7 +58,7 @@ class Problem(BaseModel):
     detail: str
 
 
-class Worker:
+class PhotoQueue:
     """Takes photos in turn, `concurrency` at a time: one for a model that already uses every core."""
 
     def __init__(self, caption: CaptionPhoto, settings: Options, concurrency: int = 1) -> None:
@@ -87,7 +87,7 @@ class Worker:
             return await asyncio.wrap_future(self._threads.submit(work))
 
 
-def api_routes(worker: Worker) -> APIRouter:
+def api_routes(worker: PhotoQueue) -> APIRouter:
     routes = APIRouter()
     refusals: dict[int | str, dict[str, Any]] = {
         status: {"description": text, "model": Problem} for status, text in REFUSALS.items()

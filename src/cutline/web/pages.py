@@ -8,11 +8,11 @@ from starlette.responses import HTMLResponse, Response
 
 from cutline.outputs.report.doubts import current_captions
 from cutline.outputs.report.preview import Preview
-from cutline.outputs.report.view import View
+from cutline.outputs.report.view import Renderer
 from cutline.record import Record
 
 SHARED_ASSETS = ("theme.css", "card.css", "desk.css", "view.js", "desk.js")
-_view = View("cutline.web")
+_view = Renderer("cutline.web")
 
 
 def page(kind: str, **values: Any) -> HTMLResponse:

@@ -7,22 +7,22 @@ from fastapi import APIRouter, Body, FastAPI, Response
 
 from cutline.errors import CutlineError
 from cutline.library.destinations import Destinations
-from cutline.library.filing import Writer
+from cutline.library.filing import Filer
 from cutline.outputs.report.preview import preview
 from cutline.outputs.results import locate
 from cutline.photos import exiftool
-from cutline.web.app import bare_app, protect
+from cutline.web.base_app import bare_app, protect
 from cutline.web.changes import Change
 from cutline.web.download import Format, download, only_accepted
 from cutline.web.pages import card, json_response, page
-from cutline.web.run import Run, Show
+from cutline.web.reviewed_run import ReviewedRun, Show
 
 MAX_MEGABYTES = 1
 MAX_NOTES = 20
 TARGET_NAMES = {"txt": "text files", "xmp": "XMP sidecars", "embed": "the photos"}
 
 
-def review_app(run: Run, destinations: Destinations, *, token: str | None) -> FastAPI:
+def review_app(run: ReviewedRun, destinations: Destinations, *, token: str | None) -> FastAPI:
     if {"xmp", "embed"} & set(destinations.kinds):
         exiftool.require()  # now, not after an hour's reviewing
     app = bare_app()
@@ -30,7 +30,7 @@ def review_app(run: Run, destinations: Destinations, *, token: str | None) -> Fa
     return protect(app, token, MAX_MEGABYTES)
 
 
-def page_routes(run: Run, destinations: Destinations) -> APIRouter:
+def page_routes(run: ReviewedRun, destinations: Destinations) -> APIRouter:
     routes = APIRouter()
     writing = threading.Lock()
 
@@ -64,12 +64,12 @@ def page_routes(run: Run, destinations: Destinations) -> APIRouter:
     return routes
 
 
-def write_accepted(run: Run, destinations: Destinations) -> list[str]:
+def write_accepted(run: ReviewedRun, destinations: Destinations) -> list[str]:
     """Write as `cutline apply` does, and say what came of it."""
     if not destinations.kinds:
         raise CutlineError("there is nowhere to write: start the review with --write")
     records = only_accepted(run.accepted())
-    with Writer(destinations, run.path) as writer:
+    with Filer(destinations, run.path) as writer:
         outcomes = [writer.write(record, locate(record.image, run.path)) for record in records]
     failures = [f"{outcome.photo}: {outcome.error}" for outcome in outcomes if outcome.error]
     written = sum(bool(outcome.changes) and not outcome.error for outcome in outcomes)

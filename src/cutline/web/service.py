@@ -6,8 +6,8 @@ from fastapi import APIRouter, Body, FastAPI, File, Request, Response
 
 from cutline.outputs.report.preview import preview
 from cutline.record import Record
-from cutline.web.api import CAPTIONS_PATH, Upload, Worker, api_routes
-from cutline.web.app import bare_app, protect
+from cutline.web.api import CAPTIONS_PATH, PhotoQueue, Upload, api_routes
+from cutline.web.base_app import bare_app, protect
 from cutline.web.changes import Change, revise
 from cutline.web.download import Format, download
 from cutline.web.limits import QueueLimit
@@ -16,7 +16,7 @@ from cutline.web.pages import card, page
 CARDS_PATH = "/page/cards"
 
 
-def service_app(worker: Worker, *, token: str | None, megabytes: int, places: int) -> FastAPI:
+def service_app(worker: PhotoQueue, *, token: str | None, megabytes: int, places: int) -> FastAPI:
     app = bare_app()
     app.include_router(api_routes(worker))
     app.include_router(page_routes(worker, megabytes), include_in_schema=False)
@@ -24,7 +24,7 @@ def service_app(worker: Worker, *, token: str | None, megabytes: int, places: in
     return protect(app, token, megabytes)
 
 
-def page_routes(worker: Worker, megabytes: int) -> APIRouter:
+def page_routes(worker: PhotoQueue, megabytes: int) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/")

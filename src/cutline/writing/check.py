@@ -23,7 +23,10 @@ def check(caption: Caption, facts: Facts) -> Caption:
     text = caption.text
     found = [piece for piece in caption.evidence if piece.source not in ("unverified", "concept")]
     declared = [
-        word.span() for it in caption.evidence if it.source == "unverified" for word in WORD.finditer(text, it.start, it.end)
+        word.span()
+        for it in caption.evidence
+        if it.source == "unverified"
+        for word in WORD.finditer(text, it.start, it.end)
     ]
     claimed = sorted({*claimed_words(text), *declared})
     for candidate in (

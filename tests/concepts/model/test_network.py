@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from cutline.concepts.model.concept_words import concept_words
-from cutline.concepts.model.network import Writing
+from cutline.concepts.model.network import CachedWriting
 from cutline.concepts.model.refinement import ConceptLayer, Scatter
 from cutline.training.search import beam_search, sample
 from cutline.training.tensors import padded
@@ -50,7 +50,7 @@ def test_the_decoder_cannot_see_ahead():
 def test_cached_and_uncached_decoding_agree():
     model = tiny.model("dirm", tiny.scenes(), "model.decoder_layers=2")
     seen = seen_by(model, tiny.scenes()[:2])
-    writing = Writing(model.network, seen)
+    writing = CachedWriting(model.network, seen)
     cached = torch.stack([writing.step(words) for words in WORDS.T], dim=1)
     assert torch.allclose(cached, model.network(seen, WORDS).logits.view(2, 5, -1), atol=1e-5)
 
@@ -58,8 +58,10 @@ def test_cached_and_uncached_decoding_agree():
 def test_a_beam_of_1_is_greedy():
     model = tiny.model("dirm", tiny.scenes())
     seen = seen_by(model, tiny.scenes())
-    beams = beam_search(Writing(model.network, seen), 4, 1, 10)
-    assert [best for (best,) in beams] == sample(Writing(model.network, seen), torch.ones(4, dtype=torch.bool), 10)
+    beams = beam_search(CachedWriting(model.network, seen), 4, 1, 10)
+    assert [best for (best,) in beams] == sample(
+        CachedWriting(model.network, seen), torch.ones(4, dtype=torch.bool), 10
+    )
 
 
 def test_concepts_are_the_commonest_nouns_verbs_and_adjectives():

@@ -8,11 +8,11 @@ import pytest
 from PIL import ImageOps
 
 from cutline.errors import CutlineError
-from cutline.news.archive import store as storage
+from cutline.news.archive import database as storage
 from cutline.news.archive.corpus import read_corpus
-from cutline.news.archive.indexing import Tally, add_corpus, encode_photo
-from cutline.news.archive.search import Archive, Retrieval
-from cutline.news.archive.store import MANIFEST, Store, StoredPhoto
+from cutline.news.archive.database import MANIFEST, Store, StoredPhoto
+from cutline.news.archive.indexing import IndexCounts, add_corpus, encode_photo
+from cutline.news.archive.lookup import Archive, Retrieval
 from tests.newsroom import FakeSiglip, picture, unit, write_corpus
 
 pytest.importorskip("lancedb")
@@ -23,7 +23,7 @@ import sys, time
 from pathlib import Path
 from cutline.news.archive import corpus
 from cutline.news.archive import indexing
-from cutline.news.archive import store
+from cutline.news.archive import database as store
 from tests.newsroom import FakeSiglip
 
 def encode(jobs):
@@ -67,12 +67,12 @@ def test_an_empty_index_finds_nothing(tmp_path):
 
 
 def test_adding_again_changes_only_what_changed(corpus, tmp_path):
-    assert add(tmp_path / "index", corpus) == Tally(articles_added=3, photos_added=3)
-    assert add(tmp_path / "index", corpus) == Tally(photos_known=3)
+    assert add(tmp_path / "index", corpus) == IndexCounts(articles_added=3, photos_added=3)
+    assert add(tmp_path / "index", corpus) == IndexCounts(photos_known=3)
     corpus.write_text(corpus.read_text().replace("number 1 has opened", "number 1 has closed"))
     picture(8).save(corpus.parent / "2.jpg")
 
-    assert add(tmp_path / "index", corpus) == Tally(articles_updated=1, photos_added=1, photos_known=2)
+    assert add(tmp_path / "index", corpus) == IndexCounts(articles_updated=1, photos_added=1, photos_known=2)
     assert Store(tmp_path / "index").counts() == (3, 3)
     assert "closed" in Store(tmp_path / "index").article("a1").text
 
@@ -98,7 +98,7 @@ def test_a_killed_run_goes_on_without_duplicates(corpus, tmp_path):
         finally:
             run.kill()
 
-    assert add(tmp_path / "index", corpus) == Tally(photos_added=1, photos_known=2)
+    assert add(tmp_path / "index", corpus) == IndexCounts(photos_added=1, photos_known=2)
     assert Store(tmp_path / "index").counts() == (3, 3)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cutline.errors import CutlineError
-from cutline.signs.model.spelling import BIGRAMS, LETTERS, Speller, phoc
+from cutline.signs.model.letter_vectors import BIGRAMS, LETTERS, Speller, phoc
 
 
 def test_a_phoc_says_which_letters_lie_in_each_part():

@@ -2,13 +2,13 @@
 
 from torch import Tensor, nn
 
-from cutline.concepts.model.settings import Model
+from cutline.concepts.model.settings import Architecture
 from cutline.training.layers import Cache, Transformer, WordEmbedding, sinusoids
 from cutline.training.vocabulary import PAD
 
 
 class CaptionDecoder(nn.Module):
-    def __init__(self, sizes: Model, words: int) -> None:
+    def __init__(self, sizes: Architecture, words: int) -> None:
         super().__init__()
         self.embedding = WordEmbedding(words, sizes.width)
         self.dropout = nn.Dropout(sizes.dropout)

@@ -2,12 +2,12 @@
 
 from torch import Tensor, nn
 
-from cutline.concepts.model.settings import Model
+from cutline.concepts.model.settings import Architecture
 from cutline.training.layers import Transformer
 
 
 class RelationalEncoder(nn.Module):
-    def __init__(self, sizes: Model, feature_width: int) -> None:
+    def __init__(self, sizes: Architecture, feature_width: int) -> None:
         super().__init__()
         self.reduce = nn.Linear(feature_width, sizes.width)
         self.dropout = nn.Dropout(sizes.dropout)

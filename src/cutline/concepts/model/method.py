@@ -11,7 +11,7 @@ from torch.nn import functional
 from cutline.concepts.model.concept_words import concept_words
 from cutline.concepts.model.explain import explain
 from cutline.concepts.model.losses import concept_loss, self_critical_loss
-from cutline.concepts.model.network import Network, Seen, Writing
+from cutline.concepts.model.network import CachedWriting, Network, Seen
 from cutline.concepts.model.settings import PRESETS, DirmSettings
 from cutline.metrics import CiderScorer
 from cutline.training.features.features import BOX, Features
@@ -81,7 +81,7 @@ class Dirm(Method[DirmSettings]):
     ) -> list[Written]:
         seen, decoding = self._see(images), self.settings.decoding
         width, max_words = max(n, beam or decoding.beam), self.settings.data.max_words
-        found = beam_search(Writing(self.network, seen), len(images), width, max_words, decoding.length_power)
+        found = beam_search(CachedWriting(self.network, seen), len(images), width, max_words, decoding.length_power)
         return explain(self.network, seen, [best[:n] for best in found], self.vocabulary, self._concepts)
 
     def _see(self, images: Sequence[Features]) -> Seen:
@@ -106,7 +106,7 @@ class Dirm(Method[DirmSettings]):
     def _self_critical(self, seen: Seen, batch: Sequence[Sample]) -> Tensor:
         each = self.settings.reinforcement.samples + 1  # an image's first caption is the greedy one
         greedy = torch.arange(len(batch) * each, device=self.device) % each == 0
-        drawn = sample(Writing(self.network, seen), greedy, self.settings.data.max_words)
+        drawn = sample(CachedWriting(self.network, seen), greedy, self.settings.data.max_words)
         captions = [[*caption.words, *[END] * (not caption.cut)] for caption in drawn]
         references = [references for references in map(self._references, batch) for _ in range(each)]
         rewards = self._reward.score([self.vocabulary.decode(caption) for caption in captions], references)

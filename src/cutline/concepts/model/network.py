@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from cutline.concepts.model.decoder import CaptionDecoder
 from cutline.concepts.model.encoder import RelationalEncoder
-from cutline.concepts.model.refinement import ConceptLayer, Dense, Gate, Scatter
-from cutline.concepts.model.settings import Model
+from cutline.concepts.model.refinement import ConceptLayer, Dense, LearnedGate, Scatter
+from cutline.concepts.model.settings import Architecture
 from cutline.training.layers import Cache
 from cutline.training.vocabulary import PAD
 
@@ -37,7 +37,7 @@ class Prediction:
 
 
 class Network(nn.Module):
-    def __init__(self, sizes: Model, feature_width: int, vocabulary: int, concepts: Sequence[int]) -> None:
+    def __init__(self, sizes: Architecture, feature_width: int, vocabulary: int, concepts: Sequence[int]) -> None:
         """`concepts` gives the word of each concept."""
         super().__init__()
         self.encoder = RelationalEncoder(sizes, feature_width)
@@ -46,7 +46,7 @@ class Network(nn.Module):
         self.refines = bool(concepts)
         if self.refines:
             self.concepts = ConceptLayer(sizes, len(concepts))
-            self.gate = Gate(sizes.width, len(concepts))
+            self.gate = LearnedGate(sizes.width, len(concepts))
             self.mapping = Dense(len(concepts), vocabulary) if sizes.refinement == "dense" else Scatter(concepts)
 
     def see(self, regions: Tensor, present: Tensor) -> Seen:
@@ -69,7 +69,7 @@ class Network(nn.Module):
         return Prediction(self.mapping(logits, refined), refined, cache)
 
 
-class Writing:
+class CachedWriting:
     """Decoding word by word, with the keys and values of the earlier ones kept."""
 
     def __init__(self, network: Network, seen: Seen) -> None:

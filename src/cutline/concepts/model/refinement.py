@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cutline.concepts.model.settings import Model
+from cutline.concepts.model.settings import Architecture
 
 
 class ConceptLayer(nn.Module):
     """v = σ(concat(f_1 W0, ..., f_M W0)): each of the M regions answers for K / M of the concepts."""
 
-    def __init__(self, sizes: Model, concepts: int) -> None:
+    def __init__(self, sizes: Architecture, concepts: int) -> None:
         super().__init__()
         copies = sizes.regions if sizes.concept_weights == "separate" else 1
         self.weight = nn.Parameter(torch.randn(copies, sizes.width, math.ceil(concepts / sizes.regions)) * 0.01)
@@ -24,7 +24,7 @@ class ConceptLayer(nn.Module):
         return each.transpose(0, 1).flatten(1)[:, : len(self.bias)] + self.bias
 
 
-class Gate(nn.Module):
+class LearnedGate(nn.Module):
     """g_t = σ(W1 h_t + W2 F), with F pooled by its mean."""
 
     def __init__(self, width: int, concepts: int) -> None:

@@ -4,10 +4,21 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cutline.training.settings import Count, Data, Decoding, Natural, Section, Settings, Share, Sizes, Training, Weight
+from cutline.training.settings import (
+    Count,
+    Data,
+    Decoding,
+    LayerSizes,
+    Natural,
+    RunSettings,
+    Section,
+    Share,
+    Training,
+    Weight,
+)
 
 
-class Model(Sizes):
+class Architecture(LayerSizes):
     encoder_layers: Count
     decoder_layers: Count
     regions: Count = 50
@@ -39,21 +50,21 @@ class Reinforcement(Section):
     """λ of section 3.4."""
 
 
-class DirmSettings(Settings):
-    model: Model
+class DirmSettings(RunSettings):
+    model: Architecture
     loss: Loss = Loss()
     reinforcement: Reinforcement
 
 
 PRESETS = {
     "paper": DirmSettings(
-        model=Model(width=512, heads=8, feed_forward=2048, encoder_layers=3, decoder_layers=3),
+        model=Architecture(width=512, heads=8, feed_forward=2048, encoder_layers=3, decoder_layers=3),
         training=Training(steps=45_000, batch_size=50, learning_rate=3e-4, check_every=0, save_every=500),
         reinforcement=Reinforcement(steps=45_000, learning_rate=1e-5, check_every=0),
     ),
     "cpu": DirmSettings(
         data=Data(held_out=300),
-        model=Model(
+        model=Architecture(
             width=192,
             heads=4,
             feed_forward=384,

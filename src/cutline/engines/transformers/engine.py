@@ -8,20 +8,20 @@ from dataclasses import dataclass
 import torch
 from PIL.Image import Image
 
-from cutline.engines.chat import CAPABLE_PARAMETERS, unless_declined
+from cutline.engines.chat_habits import CAPABLE_PARAMETERS, unless_declined
 from cutline.engines.protocol import Reply, Request
 from cutline.engines.transformers.loading import choose_device, load
 from cutline.engines.transformers.model import Model, Photo
-from cutline.engines.transformers.steering import Row
+from cutline.engines.transformers.steering import GrowingReply
 from cutline.errors import PhotoError, describe
 
 BATCH_ROWS = 8
 
 
 @dataclass
-class Job:
+class Pending:
     photo: Photo
-    row: Row
+    row: GrowingReply
     done: bool = False
     error: Exception | None = None
 
@@ -36,16 +36,16 @@ class TransformersEngine:
         self.vocabulary = self._model.vocabulary
         self.capable = self.vocabulary.chats and network.num_parameters() >= CAPABLE_PARAMETERS
         self.concurrency = 1 if chosen.type == "cpu" else BATCH_ROWS
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[Pending] = deque()
         self._turn = threading.Lock()
         self._batch_rows = BATCH_ROWS
 
     def look(self, photo: Image) -> "TransformersView":
         return TransformersView(self, Photo(photo))
 
-    def finish(self, photo: Photo, rows: Sequence[Row]) -> list[Row]:
+    def finish(self, photo: Photo, rows: Sequence[GrowingReply]) -> list[GrowingReply]:
         """The rows, written to their ends. Whichever thread has the model works for the others too."""
-        jobs = [Job(photo, row, done=row.tokens_left <= 0) for row in rows]
+        jobs = [Pending(photo, row, done=row.tokens_left <= 0) for row in rows]
         self._waiting.extend([job for job in jobs if not job.done])
         for job in jobs:
             while not job.done:
@@ -56,7 +56,7 @@ class TransformersEngine:
             raise PhotoError(f"the model failed: {describe(error)[:300]}") from error
         return [job.row for job in jobs]
 
-    def _run(self, batch: list[Job]) -> None:
+    def _run(self, batch: list[Pending]) -> None:
         try:
             failure = self._attempt(batch)
             if failure and len(batch) > 1:
@@ -75,9 +75,9 @@ class TransformersEngine:
             for job in batch:
                 job.done = True
 
-    def _attempt(self, batch: list[Job]) -> Exception | None:
+    def _attempt(self, batch: list[Pending]) -> Exception | None:
         for job in batch:
-            job.row = Row(job.row.request, job.row.forced)
+            job.row = GrowingReply(job.row.request, job.row.forced)
         try:
             self._model.write([job.photo for job in batch], [job.row for job in batch])
         except Exception as error:  # each processor and model has its own
@@ -95,9 +95,11 @@ class TransformersView:
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         vocabulary = self.engine.vocabulary
-        rows = self.engine.finish(self.photo, [Row(request, vocabulary.reply(request.prefix)) for request in requests])
+        rows = self.engine.finish(
+            self.photo, [GrowingReply(request, vocabulary.reply(request.prefix)) for request in requests]
+        )
         return [Reply(unless_declined(row.text(vocabulary)), cut=not row.finished) for row in rows]
 
     def score(self, prompt: str, replies: Sequence[str]) -> list[float]:
-        rows = [Row(Request(prompt, max_tokens=0), self.engine.vocabulary.reply(reply)) for reply in replies]
+        rows = [GrowingReply(Request(prompt, max_tokens=0), self.engine.vocabulary.reply(reply)) for reply in replies]
         return [row.log_probability for row in self.engine.finish(self.photo, rows)]

@@ -10,9 +10,9 @@ from PIL.Image import Image
 from transformers import LogitsProcessorList, StoppingCriteriaList
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
+from cutline.engines.transformers.chat_tokens import ChatTokens
 from cutline.engines.transformers.loading import quiet
-from cutline.engines.transformers.steering import Row, Steering
-from cutline.engines.transformers.vocabulary import Vocabulary
+from cutline.engines.transformers.steering import GrowingReply, Steering
 
 # Checkpoints ship settings for sampling and for penalties. The pipeline wants the model's own logits.
 GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
@@ -28,7 +28,7 @@ class Photo:
 
 class Model:
     def __init__(self, network: Any, processor: Any) -> None:
-        self.vocabulary = Vocabulary(network, processor)
+        self.vocabulary = ChatTokens(network, processor)
         self._network = network
         self._processor = processor
         tokenizer = processor.tokenizer
@@ -41,7 +41,7 @@ class Model:
             and hasattr(network.base_model, "get_image_features")
         )
 
-    def write(self, photos: Sequence[Photo], rows: Sequence[Row]) -> None:
+    def write(self, photos: Sequence[Photo], rows: Sequence[GrowingReply]) -> None:
         """Advance every row to its end."""
         with torch.inference_mode(), quiet():
             inputs = self._inputs(photos, [row.request.prompt for row in rows])

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from cutline.engines.chat import bare_answer
+from cutline.engines.chat_habits import bare_answer
 from cutline.engines.protocol import Logits, Request
-from cutline.engines.transformers.vocabulary import Vocabulary
+from cutline.engines.transformers.chat_tokens import ChatTokens
 
 
 @dataclass
-class Row:
+class GrowingReply:
     """One reply in the making: the `forced` tokens, and then up to `request.max_tokens` of the model's own."""
 
     request: Request
@@ -29,7 +29,7 @@ class Row:
     def tokens_left(self) -> int:
         return 0 if self.finished else len(self.forced) + self.request.max_tokens - len(self.tokens)
 
-    def advance(self, logits: Logits, vocabulary: Vocabulary) -> int:
+    def advance(self, logits: Logits, vocabulary: ChatTokens) -> int:
         if len(self.tokens) < len(self.forced):
             token = self.forced[len(self.tokens)]
             self.log_probability += float(logits[token] - torch.from_numpy(logits).logsumexp(0).item())
@@ -47,7 +47,7 @@ class Row:
             self.finished = bool(stop and text and stop(text))  # there is no text while the model greets or reasons
         return token
 
-    def text(self, vocabulary: Vocabulary) -> str:
+    def text(self, vocabulary: ChatTokens) -> str:
         written = vocabulary.decode(self.tokens)
         if not self.forced:
             return bare_answer(written)
@@ -59,8 +59,8 @@ class Row:
 class Steering:
     """A logits processor and a stopping criterion, in the forms that `generate` takes."""
 
-    rows: Sequence[Row]
-    vocabulary: Vocabulary
+    rows: Sequence[GrowingReply]
+    vocabulary: ChatTokens
 
     def __call__(self, _: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         """Scores that leave each row one token."""

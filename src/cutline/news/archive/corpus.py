@@ -32,12 +32,12 @@ class CorpusPhoto:
 
 
 @dataclass(frozen=True)
-class Story:
+class CorpusArticle:
     article: Article
     photos: tuple[CorpusPhoto, ...]
 
 
-Entry = Callable[[], Story]
+Entry = Callable[[], CorpusArticle]
 """Reads one story, or raises CutlineError, so that a bad article does not end the corpus."""
 
 
@@ -74,7 +74,7 @@ def _json(path: Path, images: Path | None) -> Iterator[Entry]:
     return (partial(_json_line, line, folder, f"{path}, line {number}") for number, line in lines if line.strip())
 
 
-def _json_line(line: str, folder: Path, place: str) -> Story:
+def _json_line(line: str, folder: Path, place: str) -> CorpusArticle:
     try:
         return _story(json.loads(line.lstrip("\ufeff")), folder, place)
     except json.JSONDecodeError as error:
@@ -114,11 +114,11 @@ def _folder(root: Path) -> Iterator[Entry]:
             yield partial(_file_story, path, path.relative_to(root).with_suffix("").as_posix(), tuple(photos[stem]))
 
 
-def _file_story(path: Path, id: str, photos: tuple[CorpusPhoto, ...]) -> Story:
-    return Story(read_article(path, id=id), photos)
+def _file_story(path: Path, id: str, photos: tuple[CorpusPhoto, ...]) -> CorpusArticle:
+    return CorpusArticle(read_article(path, id=id), photos)
 
 
-def _story(fields: object, folder: Path, place: str) -> Story:
+def _story(fields: object, folder: Path, place: str) -> CorpusArticle:
     if not isinstance(fields, dict):
         raise CutlineError(f"{place}: expected an object with id, title, content and images")
     fields = _by_heading(fields)
@@ -126,7 +126,7 @@ def _story(fields: object, folder: Path, place: str) -> Story:
     id = _first(fields, ID) or hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
     listed = fields.get("images", [fields] if _first(fields, IMAGE) else []) or []
     photos = tuple(_photo(image, folder, place) for image in (listed if isinstance(listed, list) else [listed]))
-    return Story(clean_article(content, _first(fields, TITLE), id=id, name=f"{place}: the article"), photos)
+    return CorpusArticle(clean_article(content, _first(fields, TITLE), id=id, name=f"{place}: the article"), photos)
 
 
 def _photo(image: object, folder: Path, place: str) -> CorpusPhoto:

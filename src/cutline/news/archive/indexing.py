@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from cutline.encoders.siglip import Siglip
 from cutline.errors import CutlineError, PhotoError, describe
-from cutline.news.archive.corpus import CorpusPhoto, Entry, Story
+from cutline.news.archive.corpus import CorpusArticle, CorpusPhoto, Entry
+from cutline.news.archive.database import Store, StoredPhoto, digest
 from cutline.news.archive.keypoints import SIDE
-from cutline.news.archive.store import Store, StoredPhoto, digest
 from cutline.news.article import Article
 from cutline.photos.decode import decode
 
@@ -23,7 +23,7 @@ SECONDS_PER_COMMIT = 3  # the most work that a kill can lose
 
 
 @dataclass(frozen=True)
-class Job:
+class NewPhoto:
     """A photo that the index lacks."""
 
     key: str
@@ -36,7 +36,7 @@ Encoded = tuple[StoredPhoto, NDArray[np.float32]] | str
 
 
 @dataclass
-class Tally:
+class IndexCounts:
     articles_added: int = 0
     articles_updated: int = 0
     photos_added: int = 0
@@ -44,9 +44,11 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
 
-def add_corpus(store: Store, entries: Iterable[Entry], encode: Callable[[Sequence[Job]], Iterable[Encoded]]) -> Tally:
+def add_corpus(
+    store: Store, entries: Iterable[Entry], encode: Callable[[Sequence[NewPhoto]], Iterable[Encoded]]
+) -> IndexCounts:
     """Store the articles, then their new photos. `encode` maps `encode_photo` over the jobs, in any order."""
-    tally = Tally()
+    tally = IndexCounts()
     jobs, outdated = _add_articles(store, _stories(entries, tally), tally)
     lacking = Counter(job.article_id for job in jobs)
     for batch in _timed_batches(encode(jobs) if jobs else ()):
@@ -62,11 +64,11 @@ def add_corpus(store: Store, entries: Iterable[Entry], encode: Callable[[Sequenc
     return tally
 
 
-def encode_photos(siglip: Siglip, jobs: Iterable[Job]) -> Iterator[Encoded]:
+def encode_photos(siglip: Siglip, jobs: Iterable[NewPhoto]) -> Iterator[Encoded]:
     return (encode_photo(job, siglip) for job in jobs)
 
 
-def encode_photo(job: Job, siglip: Siglip) -> Encoded:
+def encode_photo(job: NewPhoto, siglip: Siglip) -> Encoded:
     try:
         picture = decode(job.photo.path)
     except PhotoError as error:
@@ -77,7 +79,7 @@ def encode_photo(job: Job, siglip: Siglip) -> Encoded:
     return StoredPhoto(job.key, job.article_id, job.photo.caption, thumbnail.getvalue()), vector
 
 
-def _stories(entries: Iterable[Entry], tally: Tally) -> Iterator[Story]:
+def _stories(entries: Iterable[Entry], tally: IndexCounts) -> Iterator[CorpusArticle]:
     seen: dict[str, int] = {}
     for entry in entries:
         try:
@@ -92,11 +94,13 @@ def _stories(entries: Iterable[Entry], tally: Tally) -> Iterator[Story]:
             tally.problems.append(f"two articles have the id {story.article.id}; the first was kept")
 
 
-def _add_articles(store: Store, stories: Iterable[Story], tally: Tally) -> tuple[list[Job], dict[str, set[str]]]:
+def _add_articles(
+    store: Store, stories: Iterable[CorpusArticle], tally: IndexCounts
+) -> tuple[list[NewPhoto], dict[str, set[str]]]:
     """The photos to add, and by article the keys of those that the corpus no longer has."""
     outdated = {}
     digests, known = store.digests(), store.photo_keys()
-    jobs: list[Job] = []
+    jobs: list[NewPhoto] = []
     changed: list[Article] = []
     for story in stories:
         article, problems = story.article, len(tally.problems)
@@ -116,7 +120,7 @@ def _add_articles(store: Store, stories: Iterable[Story], tally: Tally) -> tuple
     return jobs, outdated
 
 
-def _jobs(story: Story, tally: Tally) -> Iterator[Job]:
+def _jobs(story: CorpusArticle, tally: IndexCounts) -> Iterator[NewPhoto]:
     for photo in story.photos:
         try:
             content = hashlib.sha256(photo.path.read_bytes()).hexdigest()
@@ -124,7 +128,7 @@ def _jobs(story: Story, tally: Tally) -> Iterator[Job]:
             tally.problems.append(f"{photo.path}: {describe(error)}")
             continue
         key = hashlib.sha256(ascii((story.article.id, content, photo.caption)).encode()).hexdigest()[:32]
-        yield Job(key, story.article.id, photo)
+        yield NewPhoto(key, story.article.id, photo)
 
 
 def _timed_batches(results: Iterable[Encoded]) -> Iterator[list[Encoded]]:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from cutline.files import replacing
 from cutline.outputs.report.doubts import status
 from cutline.outputs.report.preview import FULL_SIDE, preview
-from cutline.outputs.report.view import View
+from cutline.outputs.report.view import Renderer
 from cutline.record import Record
 
 MAX_PHOTOS = 5000
@@ -27,7 +27,7 @@ def write_report(
     remaining = iter(records)
     shown = list(islice(remaining, MAX_PHOTOS))
     side = preview_side(len(shown))
-    view = View()
+    view = Renderer()
     page = view.page(
         "report.html",
         ["theme.css", "card.css", "view.js", "report.js"],

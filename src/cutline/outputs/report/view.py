@@ -12,7 +12,7 @@ from cutline.outputs.report.doubts import doubts, status
 from cutline.outputs.report.marks import mark_up
 
 
-class View:
+class Renderer:
     """This package's templates, and those of `packages` that extend them."""
 
     def __init__(self, *packages: str) -> None:

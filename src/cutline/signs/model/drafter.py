@@ -3,14 +3,14 @@
 from torch import Tensor, nn
 
 from cutline.signs.model.fusion import Seen
-from cutline.signs.model.settings import Model
+from cutline.signs.model.settings import Architecture
 from cutline.training.layers import Cache, Transformer, sinusoids
 
 
 class VisualDrafter(nn.Module):
     """A prefix language model over the regions. It leaves a gap wherever a word would be copied."""
 
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.dropout = nn.Dropout(sizes.dropout)
         self.transformer = Transformer(sizes, sizes.drafter_layers)

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from cutline.signs.model.labels import words_in
-from cutline.signs.model.settings import Model
-from cutline.signs.model.spelling import PHOC, WORD_VECTOR, Speller
+from cutline.signs.model.letter_vectors import PHOC, WORD_VECTOR, Speller
+from cutline.signs.model.settings import Architecture
 from cutline.training.features.features import BOX, Features
 from cutline.training.layers import Transformer, sinusoids
 from cutline.training.stress import jittered
@@ -33,7 +33,7 @@ class Seen:
 
 
 class Fusion(nn.Module):
-    def __init__(self, sizes: Model, feature_width: int) -> None:
+    def __init__(self, sizes: Architecture, feature_width: int) -> None:
         super().__init__()
         self._speller, self._uses_layout = Speller(sizes.fasttext), sizes.layout
         self.embed_regions = _Projection([feature_width, BOX], sizes)
@@ -58,7 +58,7 @@ class Fusion(nn.Module):
         return np.array([self._speller.vector(word) for word in words]).reshape(-1, WORD_VECTOR + PHOC)
 
 
-def within_limits(image: Features, sizes: Model) -> Features:
+def within_limits(image: Features, sizes: Architecture) -> Features:
     """The first N regions and the tallest M tokens, in their order. Bare punctuation is no token."""
     heights = image.tokens[:, -1] - image.tokens[:, -3]
     readable = [index for index, word in enumerate(image.words) if words_in(word)]
@@ -69,7 +69,7 @@ def within_limits(image: Features, sizes: Model) -> Features:
 class _Projection(nn.Module):
     """Eqs. 1 and 2. Each part is normalised by itself, as in M4C, or a box's 4 numbers drown among thousands."""
 
-    def __init__(self, widths: Sequence[int], sizes: Model) -> None:
+    def __init__(self, widths: Sequence[int], sizes: Architecture) -> None:
         super().__init__()
         # A set without pictures has appearance vectors of no width.
         parts = {str(index): width for index, width in enumerate(widths) if width}

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cutline.signs.model.fusion import Seen, projection
-from cutline.signs.model.settings import Model
+from cutline.signs.model.settings import Architecture
 from cutline.training.layers import Transformer
 
 NO_ANCHOR = -1
@@ -48,7 +48,7 @@ class Graphs:
 
 
 class GraphInduction(nn.Module):
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self._decay = sizes.distance_decay
         layout = nn.Linear(RELATIONS, sizes.width), nn.GELU(), projection(sizes.width, sizes.width)
@@ -101,7 +101,7 @@ def one_hot(anchor: Tensor, like: Tensor) -> Tensor:
 class _Linear(nn.Module):
     """Each token is judged alone."""
 
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.project = projection(2 * sizes.width, sizes.width)
 
@@ -113,7 +113,7 @@ class _Linear(nn.Module):
 class _Attending(nn.Module):
     """The tokens attend to the anchor and to each other."""
 
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.transformer = Transformer(sizes, 1)
 
@@ -126,7 +126,7 @@ class _Attending(nn.Module):
 class _Recurrent(nn.Module):
     """A GRU starts from the anchor's state and scans the tokens."""
 
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.scan = nn.GRU(sizes.width, sizes.width, batch_first=True)
 

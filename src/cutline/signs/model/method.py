@@ -12,7 +12,7 @@ from cutline.signs.model.labels import Labels
 from cutline.signs.model.network import Network
 from cutline.signs.model.objective import Objective, Phase
 from cutline.signs.model.settings import PRESETS, MacapSettings
-from cutline.signs.model.views import View, choose, write_views
+from cutline.signs.model.views import AnchorView, choose, write_views
 from cutline.training.features.features import Features
 from cutline.training.features.load import Sample
 from cutline.training.method import Method, Stage, Words, Written, caption_of, vocabulary_for
@@ -62,7 +62,7 @@ class Macap(Method[MacapSettings]):
             for index, (image, views) in enumerate(zip(images, found, strict=True))
         ]
 
-    def _caption(self, image: Features, view: View, caption: Hypothesis) -> Caption:
+    def _caption(self, image: Features, view: AnchorView, caption: Hypothesis) -> Caption:
         choices, known = (*self.vocabulary.words, *image.words), len(self.vocabulary)
         copied = {at: image.box(choice - known) for at, choice in enumerate(caption.words) if choice >= known}
         boxes = {at: box if any(box) else None for at, box in copied.items()}
@@ -70,7 +70,7 @@ class Macap(Method[MacapSettings]):
         return caption_of([choices[choice] for choice in caption.words], "text", boxes, cut=caption.cut, anchor=anchor)
 
 
-def _measures(view: View, labels: Labels) -> dict[str, float]:
+def _measures(view: AnchorView, labels: Labels) -> dict[str, float]:
     """A and F1 of Table 3, for an image whose captions copy something."""
     if not (anchors := labels.anchors()):
         return {}

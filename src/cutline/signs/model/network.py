@@ -11,13 +11,13 @@ from cutline.signs.model.fusion import Fusion, Seen
 from cutline.signs.model.graphs import GraphInduction, Graphs
 from cutline.signs.model.proposal import AnchorScorer
 from cutline.signs.model.refiner import ReadGraphs, TextRefiner
-from cutline.signs.model.settings import Model
+from cutline.signs.model.settings import Architecture
 from cutline.training.layers import Cache, WordEmbedding
 from cutline.training.vocabulary import GAP, PAD
 
 
 class Network(nn.Module):
-    def __init__(self, sizes: Model, feature_width: int, vocabulary: int) -> None:
+    def __init__(self, sizes: Architecture, feature_width: int, vocabulary: int) -> None:
         super().__init__()
         self.sizes, self.vocabulary = sizes, vocabulary
         self.fusion = Fusion(sizes, feature_width)

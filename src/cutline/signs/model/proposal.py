@@ -8,12 +8,12 @@ from torch.nn import functional
 
 from cutline.signs.model.fusion import Seen
 from cutline.signs.model.graphs import NO_ANCHOR, Graphs
-from cutline.signs.model.settings import Model
+from cutline.signs.model.settings import Architecture
 from cutline.training.tensors import only
 
 
 class AnchorScorer(nn.Module):
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.score = nn.Sequential(nn.Linear(sizes.width, sizes.width), nn.GELU(), nn.Linear(sizes.width, 1))
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from cutline.signs.model.fusion import Seen, projection
 from cutline.signs.model.graphs import Graphs
-from cutline.signs.model.settings import Model
+from cutline.signs.model.settings import Architecture
 from cutline.training.layers import Cache, Transformer, sinusoids
 from cutline.training.tensors import only
 
@@ -29,7 +29,7 @@ class ReadGraphs:
 
 
 class TextRefiner(nn.Module):
-    def __init__(self, sizes: Model) -> None:
+    def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self._sizes = sizes
         self.no_text = nn.Parameter(torch.randn(1, 1, sizes.width))  # leaves an empty graph something to attend to

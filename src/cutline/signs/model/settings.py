@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from cutline.training import settings
-from cutline.training.settings import Count, Data, Natural, Section, Settings, Share, Sizes, Training, Weight
+from cutline.training.settings import Count, Data, LayerSizes, Natural, RunSettings, Section, Share, Training, Weight
 
 
-class Model(Sizes):
+class Architecture(LayerSizes):
     fusion_layers: Count
     drafter_layers: Count
     refiner_layers: Count
@@ -81,8 +81,8 @@ class Decoding(settings.Decoding):
     """False gives the visual draft, with <text> in its gaps."""
 
 
-class MacapSettings(Settings):
-    model: Model
+class MacapSettings(RunSettings):
+    model: Architecture
     loss: Loss = Loss()
     curriculum: Curriculum = Curriculum()
     decoding: Decoding = Decoding()
@@ -91,7 +91,7 @@ class MacapSettings(Settings):
 PRESETS = {
     "paper": MacapSettings(
         data=Data(min_count=10),
-        model=Model(width=768, heads=12, feed_forward=3072, fusion_layers=2, drafter_layers=4, refiner_layers=4),
+        model=Architecture(width=768, heads=12, feed_forward=3072, fusion_layers=2, drafter_layers=4, refiner_layers=4),
         training=Training(
             steps=12_000,
             batch_size=128,
@@ -104,7 +104,7 @@ PRESETS = {
     ),
     "cpu": MacapSettings(
         data=Data(held_out=200),
-        model=Model(
+        model=Architecture(
             width=128, heads=4, feed_forward=256, fusion_layers=1, drafter_layers=2, refiner_layers=1, layout=True
         ),
         training=Training(

@@ -20,7 +20,7 @@ from cutline.training.vocabulary import PAD, START, UNKNOWN
 
 
 @dataclass(frozen=True)
-class View:
+class AnchorView:
     """What was written about one image under one anchor."""
 
     anchor: int | None
@@ -32,7 +32,7 @@ class View:
 
 def write_views(
     network: Network, seen: Seen, settings: MacapSettings, labels: Sequence[Labels], n: int, beam: int
-) -> list[list[View]]:
+) -> list[list[AnchorView]]:
     """For each image its views, best anchor first. One without a second anchor gets `n` beams at least."""
     decoding = settings.decoding
     count = max(n, decoding.rerank) if decoding.vary == "anchors" and decoding.refine else 1
@@ -46,15 +46,15 @@ def write_views(
     else:
         raise CutlineError("decoding.refine = false asks for the draft, and a single-stage model has none")
 
-    views: list[list[View]] = [[] for _ in seen.tokens]
+    views: list[list[AnchorView]] = [[] for _ in seen.tokens]
     rows = zip(graphs.image.tolist(), graphs.anchor.tolist(), chances.tolist(), graphs.members, found, strict=True)
     for image, anchor, chance, members, beams in rows:
         graph = frozenset(members.nonzero()[:, 0].tolist())
-        views[image].append(View(None if anchor == NO_ANCHOR else anchor, chance, graph, beams))
+        views[image].append(AnchorView(None if anchor == NO_ANCHOR else anchor, chance, graph, beams))
     return views
 
 
-def choose(views: Sequence[View], decoding: Decoding, n: int) -> list[tuple[View, Hypothesis]]:
+def choose(views: Sequence[AnchorView], decoding: Decoding, n: int) -> list[tuple[AnchorView, Hypothesis]]:
     """Up to `n` captions for an image."""
     if decoding.vary == "beams" or views[0].anchor is None:
         return [(views[0], beam) for beam in views[0].beams[:n]]
@@ -62,7 +62,7 @@ def choose(views: Sequence[View], decoding: Decoding, n: int) -> list[tuple[View
     order = list(range(len(views)))
     if decoding.rerank:
         order = by_consensus([caption.words for caption in captions], [view.chance for view in views])
-    distinct: dict[tuple[int, ...], tuple[View, Hypothesis]] = {}
+    distinct: dict[tuple[int, ...], tuple[AnchorView, Hypothesis]] = {}
     for index in order:  # two anchors that are both passed over in silence give the same words
         distinct.setdefault(captions[index].words, (views[index], captions[index]))
     return list(distinct.values())[:n]

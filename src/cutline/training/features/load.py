@@ -17,7 +17,7 @@ from cutline.training.features.photos import Photos
 from cutline.training.features.source import Source, WordsAlone
 from cutline.training.features.store import FeatureStore
 from cutline.training.progress import progress
-from cutline.training.settings import Settings
+from cutline.training.settings import RunSettings
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Sample:
 
 
 def choose_source(
-    examples: Sequence[Example], regions: Path | None, tokens: Path | None, settings: Settings, *, with_text: bool
+    examples: Sequence[Example], regions: Path | None, tokens: Path | None, settings: RunSettings, *, with_text: bool
 ) -> Source:
     """`regions` and `tokens` are what --features and --text-features name."""
     for given in filter(None, (regions, tokens)):

@@ -7,18 +7,18 @@ from pathlib import Path
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from cutline.training.history import History
-from cutline.training.run import read_tensors, write_tensors
+from cutline.training.logbook import Logbook
+from cutline.training.run_folder import read_tensors, write_tensors
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    history: History
+class Snapshot:
+    history: Logbook
     weights: dict[str, Tensor]
     moments: dict[int, dict[str, Tensor]]
 
     @staticmethod
-    def read(path: Path) -> "Checkpoint":
+    def read(path: Path) -> "Snapshot":
         tensors, history = read_tensors(path)
         weights, moments = {}, defaultdict[int, dict[str, Tensor]](dict)
         for name, tensor in tensors.items():
@@ -27,14 +27,14 @@ class Checkpoint:
                     moments[int(parameter)][key] = tensor
                 case _:
                     weights[name] = tensor
-        return Checkpoint(History.model_validate_json(history), weights, dict(moments))
+        return Snapshot(Logbook.model_validate_json(history), weights, dict(moments))
 
     def restore(self, model: nn.Module, optimiser: Optimizer) -> None:
         model.load_state_dict(self.weights)
         optimiser.load_state_dict(optimiser.state_dict() | {"state": self.moments})
 
 
-def write_checkpoint(path: Path, history: History, model: nn.Module, optimiser: Optimizer) -> None:
+def write_checkpoint(path: Path, history: Logbook, model: nn.Module, optimiser: Optimizer) -> None:
     moments = {
         f"optimiser/{parameter}/{key}": tensor
         for parameter, state in optimiser.state_dict()["state"].items()

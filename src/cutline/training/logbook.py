@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 
-class Check(BaseModel, frozen=True):
+class Validation(BaseModel, frozen=True):
     stage: str
     step: int
     """Counted from the start of the run."""
@@ -14,13 +14,13 @@ class Check(BaseModel, frozen=True):
     """Of greedy captions for the held-out images, once the whole model is in training."""
 
 
-class History(BaseModel):
+class Logbook(BaseModel):
     stage: int = 0
     step: int = 0
     """Steps done in this stage."""
     total_steps: int = 0
     seconds: float = 0.0
-    checks: list[Check] = []
+    checks: list[Validation] = []
     recent_losses: dict[str, list[float]] = {}
 
     def scores(self, stage: str | None = None) -> list[float]:

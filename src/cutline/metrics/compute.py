@@ -17,9 +17,9 @@ from cutline.metrics.clip_score import ClipScorer
 from cutline.metrics.diversity import cover_ratio, diversity
 from cutline.metrics.measure import Measure
 from cutline.metrics.ngrams import Corpus
+from cutline.metrics.request import Settings
 from cutline.metrics.retrieval import DEPTH, overall, retrieval
 from cutline.metrics.rouge import rouge_l
-from cutline.metrics.settings import Settings
 from cutline.metrics.tokenizer import VERSION, looks_tokenized, split_tokenized, tokenize
 
 FEW_IMAGES = 100

@@ -10,8 +10,8 @@ from PIL.Image import Image
 
 from cutline.encoders.siglip import Siglip
 from cutline.engines.protocol import Engine
+from cutline.news.archive.database import Hit, Store, StoredPhoto
 from cutline.news.archive.keypoints import Print, agreement
-from cutline.news.archive.store import Hit, Store, StoredPhoto
 from cutline.news.archive.uncertainty import is_uncertain
 from cutline.photos.decode import decode
 from cutline.record import ArticleMatch

@@ -29,7 +29,7 @@ STATUSES: dict[Show, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredRecord:
     """A record, kept as its line: that is smaller, and saving need not serialise the whole run again."""
 
     line: bytes
@@ -38,18 +38,18 @@ class Entry:
     words: str
 
     @staticmethod
-    def of(record: Record) -> "Entry":
+    def of(record: Record) -> "StoredRecord":
         words = [record.image, *(caption.text for caption in record.captions), *(line.text for line in record.text)]
         state = status(record)
         count = len(doubts(record)) if state == "doubtful" else 0
-        return Entry(f"{record.to_json()}\n".encode(), state, count, " ".join(map(fold, words)))
+        return StoredRecord(f"{record.to_json()}\n".encode(), state, count, " ".join(map(fold, words)))
 
 
-class Run:
+class ReviewedRun:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._stamp = stamp(path)
-        self._entries = [Entry.of(record) for record in read_results(path)]
+        self._entries = [StoredRecord.of(record) for record in read_results(path)]
         self._saving = threading.Lock()
         if not self._entries:
             raise CutlineError(f"{path} has no records to review")
@@ -80,7 +80,7 @@ class Run:
         with self._saving:
             record = revise(self.record(number), change)
             entries = self._entries.copy()
-            entries[number] = Entry.of(record)
+            entries[number] = StoredRecord.of(record)
             if stamp(self.path) != self._stamp:
                 raise CutlineError(f"not saved: another program has changed {self.path}; start the review again")
             with replacing(self.path) as partial, partial.open("wb") as file:

@@ -4,12 +4,12 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from cutline.engines.chat import JOINER, defuse
+from cutline.engines.chat_habits import JOINER, defuse
 
 ANCHOR = "a\n"
 
 
-class Vocabulary:
+class ChatTokens:
     def __init__(self, model: Any, processor: Any) -> None:
         self._processor = processor
         # The processor sets padding on its tokenizer at each call, which another thread must not meet halfway.
