@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import cutline  # noqa: F401  (switches telemetry off before a test module imports a dependency)
+from tests.fakes import BlindSiglip
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -24,3 +25,9 @@ def data():
 def _own_history(tmp_path_factory, monkeypatch):
     """Keep each test's writes out of the user's undo history, and out of the other tests'."""
     monkeypatch.setenv("CUTLINE_STATE", str(tmp_path_factory.getbasetemp() / "state" / uuid.uuid4().hex))
+
+
+@pytest.fixture(autouse=True)
+def _blind_siglip(request, monkeypatch):
+    if not request.node.get_closest_marker("real_model"):
+        monkeypatch.setattr("cutline.loading._load_siglip", BlindSiglip)

@@ -1,5 +1,7 @@
 """Stand-ins for the models, so that tests of everything else run at once."""
 
+import numpy as np
+
 from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.engines.protocol import Reply
 
@@ -57,3 +59,15 @@ class SteerableEngine(TextOnlyEngine):
 
     def score(self, prompt, replies):
         return [20.0 * sum(word in reply for word in self.liked) for reply in replies]
+
+
+class BlindSiglip:
+    """No picture is like any text to it."""
+
+    name = "blind"
+
+    def embed_images(self, photos):
+        return np.zeros((len(photos), 768), np.float32)
+
+    def embed_texts(self, texts):
+        return np.zeros((len(texts), 768), np.float32)

@@ -43,7 +43,7 @@ class Unsteered(SteerableEngine):
 def _users_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "choose_engine", Unsteered)
     monkeypatch.setattr(loading, "_load_ocr", lambda: FakeReader(line("ZULA CAFE")))
-    monkeypatch.setattr(loading, "_load_concepts", SeesACafe)
+    monkeypatch.setattr(loading, "_load_concepts", lambda siglip: SeesACafe())
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "samples", "samples")
     for seed, name in enumerate(map(Path, PHOTOS)):

@@ -12,18 +12,15 @@ from cutline.encoders.reading import Reader
 from cutline.engines.choose import LocalEngine
 from cutline.engines.protocol import Engine
 from cutline.errors import PhotoError
+from cutline.gathering import gather
 from cutline.loading import Models
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Record
-from cutline.signs.flat import is_blank, picture_warnings
 from cutline.signs.writer import SignWriter
 from cutline.training.marker import refuse_instructions
 from cutline.writing.brief import Brief, Known, Writer, briefs
 from cutline.writing.check import check
-from cutline.writing.facts import Facts
-from cutline.writing.fitting import omitted_spans
-from cutline.writing.readings import tidy_lines
 from cutline.writing.translate import foreign_language, translate
 
 if TYPE_CHECKING:
@@ -74,13 +71,13 @@ class Captioner:
         models, wanted = self._models, briefs(options)
         is_capable = not models.trained and models.engine().capable
         language = foreign_language(options.language, capable=is_capable)
-        facts = self._gather(picture, options)
+        facts = gather(models, picture, options)
         if models.trained:
             captions, facts = _write_and_check(models.trained().look(picture, facts, options.n), facts, wanted)
             return facts.record(name, captions)
 
         view = models.engine().look(picture)
-        writer = SignWriter(picture, view, is_capable, guide_for(view, facts.concepts) if options.guided else None)
+        writer = SignWriter(picture, view, is_capable, guide_for(view, facts.keywords) if options.guided else None)
         if story is None:
             captions, facts = _write_and_check(writer, facts, wanted)
         else:  # VG-Cap gathers the article's names against a description of the picture
@@ -91,19 +88,6 @@ class Captioner:
         if language:
             captions = [translate(view, it, language, wanted[0], has_article=story is not None) for it in captions]
         return facts.record(name, captions)
-
-    def _gather(self, picture: Image, options: Options) -> Facts:
-        models = self._models
-        lines = tidy_lines(models.reader().read(picture)) if not models.trained or models.trained().reads_text else ()
-        wants_concepts = (options.keywords or options.vocabulary or options.guided) and not is_blank(picture)
-        concepts = models.concepts().find(picture, options.vocabulary) if wants_concepts else ()
-        return Facts(
-            lines=lines,
-            concepts=tuple(concept for concept in concepts if not omitted_spans(concept.name, options.omit)),
-            context=options.context or "",
-            tagged="" if options.is_news else options.tagged or "",  # the news desk reads the tags itself
-            warnings=picture_warnings(picture, lines),
-        )
 
 
 def _write_and_check(writer: Writer[Known], facts: Known, wanted: Sequence[Brief]) -> tuple[list[Caption], Known]:

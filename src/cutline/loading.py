@@ -13,6 +13,7 @@ from cutline.training.marker import is_run
 
 if TYPE_CHECKING:
     from cutline.concepts.keywords import ConceptFinder
+    from cutline.encoders.siglip import Siglip
     from cutline.news.desk import NewsDesk
     from cutline.training.run_writer import TrainedModel
 
@@ -49,7 +50,8 @@ class Models:
 
         self.engine = Lazy(load_engine)
         self.reader = Lazy(lambda: reader or _load_ocr())
-        self.concepts = Lazy(_load_concepts)
+        self.siglip = Lazy(_load_siglip)
+        self.concepts = Lazy(lambda: _load_concepts(self.siglip()))
         self.desk = Lazy(lambda: _load_desk(self.engine))
         self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
 
@@ -60,10 +62,16 @@ def _load_ocr() -> Reader:
     return Ocr()
 
 
-def _load_concepts() -> "ConceptFinder":
+def _load_siglip() -> "Siglip":
+    from cutline.encoders.siglip import Siglip
+
+    return Siglip()
+
+
+def _load_concepts(siglip: "Siglip") -> "ConceptFinder":
     from cutline.concepts.keywords import ConceptFinder
 
-    return ConceptFinder()
+    return ConceptFinder(siglip)
 
 
 def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel":

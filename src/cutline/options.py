@@ -34,6 +34,8 @@ class Options:
     """Whether the keywords raise their words' logits as the model writes. The record then has them too."""
     tagged: str | None = None
     """The people and the place that the photo's own tags name. It serves as `context` does."""
+    tagged_keywords: tuple[str, ...] = ()
+    """The keywords in the photo's own tags. The writer takes those that name what it sees."""
     article: str | None = None
     """A file or URL with the photo's news story."""
     article_text: str | None = None

@@ -19,6 +19,9 @@ Span = tuple[int, int]
 """Start and end in a text, in code points."""
 Source = Literal["text", "concept", "article", "context", "metadata", "unverified"]
 Style = Literal["caption", "alt", "long"]
+Kind = Literal[
+    "photo", "drawing", "logo", "icon", "chart", "diagram", "screenshot", "document", "decoration", "unclear"
+]
 Review = Literal["pending", "accepted", "edited", "rejected"]
 
 
@@ -34,6 +37,16 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Words about the scene, `caption.text[start:end]`, that the check does not support."""
+
+    start: int
+    end: int
+    score: float
+    """The probability that they are true."""
+
+
+@dataclass(frozen=True)
 class Caption:
     text: str
     anchor: str | None = None
@@ -41,6 +54,7 @@ class Caption:
     style: Style = "caption"
     warnings: tuple[str, ...] = ()
     """Why a person should look this caption over: it was cut short, say, or a loop was trimmed."""
+    doubts: tuple[Doubt, ...] = field(default=(), repr=False)  # stored digests hash the repr of the first fields
 
 
 @dataclass(frozen=True)
@@ -86,6 +100,7 @@ class Record:
     schema: int = SCHEMA
     image: str
     error: str | None = None
+    kind: Kind = field(default="photo", repr=False)  # stored digests hash the repr of the first fields
     captions: tuple[Caption, ...] = ()
     text: tuple[TextLine, ...] = ()
     concepts: tuple[Concept, ...] = ()

@@ -91,12 +91,12 @@ class SeesADog:
     ],
 )
 def test_the_record_says_which_words_were_raised(monkeypatch, options, text, raised):
-    monkeypatch.setattr(loading, "_load_concepts", SeesADog)
+    monkeypatch.setattr(loading, "_load_concepts", lambda siglip: SeesADog())
     record = Captioner(engine=Hesitant(), reader=FakeReader()).caption(CAFE, **options)
     assert (record.captions[0].text, {c.name: c.raised for c in record.concepts}) == (text, raised)
 
 
 def test_an_engine_without_logits_cannot_be_guided(monkeypatch):
-    monkeypatch.setattr(loading, "_load_concepts", SeesADog)
+    monkeypatch.setattr(loading, "_load_concepts", lambda siglip: SeesADog())
     with pytest.raises(CutlineError, match="--guided needs the model's logits"):
         Captioner(engine=TextOnlyEngine(), reader=FakeReader()).caption(CAFE, guided=True)

@@ -8,11 +8,13 @@ from typer.testing import CliRunner
 from cutline import loading
 from cutline.cli.app import app
 from cutline.concepts.keywords import BROAD, MAX_CONCEPTS, PROMPT, ConceptFinder, general_vocabulary
+from cutline.encoders.siglip import Siglip
 from cutline.photos.decode import decode
 from cutline.record import Concept, Record
 from tests.fakes import FakeReader, TextOnlyEngine
 
 SAMPLES = Path(__file__).parents[2] / "samples"
+PHOTO = np.ones(1, np.float32)
 
 
 class FakeSiglip:
@@ -25,8 +27,8 @@ class FakeSiglip:
         self.others = others
         self.embedded = []
 
-    def see(self, photo):
-        return np.ones(1, np.float32), None
+    def embed_images(self, photos):
+        return [PHOTO]
 
     def embed_texts(self, texts):
         self.embedded += texts
@@ -39,33 +41,33 @@ def own_cache(tmp_path, monkeypatch):
 
 
 def test_likely_concepts_come_best_first_with_their_chance(own_cache):
-    found = ConceptFinder(FakeSiglip(dog=0.09, frisbee=0.12, cat=0.05)).find(None)
+    found = ConceptFinder(FakeSiglip(dog=0.09, frisbee=0.12, cat=0.05)).find(PHOTO)
     assert found == (Concept("frisbee", 0.898), Concept("dog", 0.495))
 
 
 def test_a_word_scores_the_same_in_the_users_list_and_keeps_its_spelling(own_cache):
     finder = ConceptFinder(FakeSiglip(dog=0.09, frisbee=0.12))
-    assert finder.find(None, [" Dog ", "dog", "", "Tram"]) == (Concept("Dog", 0.495),)
-    assert finder.find(None, ["Tram"]) == ()
+    assert finder.find(PHOTO, [" Dog ", "dog", "", "Tram"]) == (Concept("Dog", 0.495),)
+    assert finder.find(PHOTO, ["Tram"]) == ()
 
 
 def test_a_broad_word_needs_less_of_a_match(own_cache):
-    assert [concept.name for concept in ConceptFinder(FakeSiglip(beach=0.05, canoe=0.05)).find(None)] == ["beach"]
+    assert [concept.name for concept in ConceptFinder(FakeSiglip(beach=0.05, canoe=0.05)).find(PHOTO)] == ["beach"]
 
 
 def test_a_photo_that_matches_any_text_needs_more(own_cache):
-    assert ConceptFinder(FakeSiglip(others=0.04, dog=0.09)).find(None, ["dog"]) == ()
+    assert ConceptFinder(FakeSiglip(others=0.04, dog=0.09)).find(PHOTO, ["dog"]) == ()
 
 
 def test_the_number_of_keywords_is_bounded(own_cache):
-    assert len(ConceptFinder(FakeSiglip(others=0.3)).find(None)) == MAX_CONCEPTS
+    assert len(ConceptFinder(FakeSiglip(others=0.3)).find(PHOTO)) == MAX_CONCEPTS
 
 
 def test_text_vectors_outlive_the_process_until_the_list_changes(own_cache):
     first, later = FakeSiglip(dog=0.09), FakeSiglip()
-    assert ConceptFinder(first).find(None, ["dog"]) == ConceptFinder(later).find(None, ["dog"]) != ()
+    assert ConceptFinder(first).find(PHOTO, ["dog"]) == ConceptFinder(later).find(PHOTO, ["dog"]) != ()
     assert later.embedded == []
-    ConceptFinder(later).find(None, ["cat"])
+    ConceptFinder(later).find(PHOTO, ["cat"])
     assert later.embedded == ["a photo of cat."]
 
 
@@ -86,7 +88,7 @@ def test_the_general_vocabulary_has_the_broad_words_and_no_headings():
 )
 def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, tmp_path, monkeypatch):
     siglip = FakeSiglip(cafe=0.12, awning=0.1, window=0.05)
-    monkeypatch.setattr(loading, "_load_concepts", lambda: ConceptFinder(siglip))
+    monkeypatch.setattr(loading, "_load_siglip", lambda: siglip)
     monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
     monkeypatch.setattr(loading, "_load_ocr", FakeReader)
     monkeypatch.chdir(tmp_path)
@@ -99,7 +101,9 @@ def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, 
 
 @pytest.mark.real_model
 def test_siglip_tells_the_samples_apart():
-    finder = ConceptFinder()
+    finder = ConceptFinder(siglip := Siglip())
     for name in ("astronaut", "cafe"):
-        found = finder.find(decode(SAMPLES / f"{name}.jpg"), ["giraffe", "astronaut", "cafe", "submarine"])
+        found = finder.find(
+            siglip.see(decode(SAMPLES / f"{name}.jpg"))[0], ["giraffe", "astronaut", "cafe", "submarine"]
+        )
         assert [concept.name for concept in found] == [name]

@@ -51,7 +51,7 @@ class ConceptGate:
 
     def credit(self, facts: Facts, captions: Sequence[Caption]) -> Facts:
         self._captions += [caption.text for caption in captions]
-        return replace(facts, concepts=self.credited(self._captions))
+        return replace(facts, keywords=self.credited(self._captions))
 
     def credited(self, captions: Sequence[str]) -> tuple[Concept, ...]:
         """The concepts, each with the words of `captions` that it raised."""

@@ -7,7 +7,6 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-from PIL.Image import Image
 from rich.console import Console
 from rich.progress import track
 
@@ -33,14 +32,14 @@ MAX_CONCEPTS = 10
 
 
 class ConceptFinder:
-    def __init__(self, siglip: Siglip | None = None) -> None:
-        self._siglip = siglip or Siglip()
+    def __init__(self, siglip: Siglip) -> None:
+        self._siglip = siglip
         self._text_vectors = lru_cache(maxsize=8)(self._stored_text_vectors)
 
-    def find(self, photo: Image, vocabulary: Sequence[str] = ()) -> tuple[Concept, ...]:
+    def find(self, photo_vector: Floats, vocabulary: Sequence[str] = ()) -> tuple[Concept, ...]:
         """The likeliest concepts, best first, from `vocabulary` or else the general one."""
         names = distinct(vocabulary) or general_vocabulary()
-        scores = calibrated(self.features(self._siglip.see(photo)[0], names))
+        scores = calibrated(self.features(photo_vector, names))
         best = np.argsort(-scores, kind="stable")[:MAX_CONCEPTS]
         return tuple(Concept(names[at], round(float(scores[at]), 3)) for at in best if scores[at] >= MIN_SCORE)
 

@@ -53,7 +53,7 @@ class RunWriter:
         if not captions:
             raise PhotoError(ALL_OMITTED)
         own = tuple(concept for concept in self.written.concepts if not omitted_spans(concept.name, brief.omit))
-        return list(captions.values())[: brief.count], replace(facts, concepts=facts.concepts or own)
+        return list(captions.values())[: brief.count], replace(facts, keywords=facts.keywords or own)
 
 
 def _as_sentence(bare: Caption) -> Caption:

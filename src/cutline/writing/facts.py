@@ -2,29 +2,40 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cutline.encoders.reading import ReadLine
 from cutline.language.sentences import without_full_stop
-from cutline.record import Caption, Concept, Record, TextLine
+from cutline.record import Caption, Concept, Kind, Record, TextLine
+from cutline.runtime.checkpoint import Floats
 
 _BETWEEN_NOTES = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  # not in "May 3, 2019" or "3,000"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Facts:
+    kind: Kind = "photo"
+    vector: Floats | None = field(default=None, compare=False, repr=False)
+    """The picture as SigLIP sees it."""
     lines: tuple[ReadLine, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+    """A document's "from", "date" and "total", as they are printed."""
     concepts: tuple[Concept, ...] = ()
+    """What SigLIP finds among the general words, for the writer."""
+    keywords: tuple[Concept, ...] = ()
+    """Those that the user asked for, for the record."""
     context: str = ""
     """What the user knows of the picture."""
     tagged: str = ""
     """What the picture's own tags say."""
+    subjects: tuple[str, ...] = ()
+    """A person's words for what may be in it: its tags' keywords, and those found from the user's own list."""
     warnings: tuple[str, ...] = ()
     """Why any caption of this picture needs a look."""
 
     def record(self, image: str, captions: Sequence[Caption]) -> Record:
         text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in self.lines)
-        return Record(image=image, captions=tuple(captions), text=text, concepts=self.concepts)
+        return Record(image=image, kind=self.kind, captions=tuple(captions), text=text, concepts=self.keywords)
 
 
 def split_notes(notes: str) -> list[str]:
