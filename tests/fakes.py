@@ -71,3 +71,29 @@ class BlindSiglip:
 
     def embed_texts(self, texts):
         return np.zeros((len(texts), 768), np.float32)
+
+
+class WitnessEngine(SteerableEngine):
+    """Asked whether a thing is there, it is sure that it is, unless the thing is `absent` or `unclear`."""
+
+    def __init__(self, answer="A brick shop on a street.", *, absent=(), unclear=()):
+        super().__init__(answer)
+        self.chances = dict.fromkeys(absent, 0.01) | dict.fromkeys(unclear, 0.5)
+        self.asked = []
+
+    def score(self, prompt, replies):
+        if list(replies) != ["Yes", "No"]:
+            return super().score(prompt, replies)
+        self.asked.append(prompt)
+        chance = self.chances.get(prompt.split()[-1].rstrip("?"), 0.99)
+        return np.log([chance, 1 - chance]).tolist()
+
+
+class SunsetSiglip(BlindSiglip):
+    """Every picture is like every text to it, except the texts about a sunset."""
+
+    def embed_images(self, photos):
+        return np.eye(768, dtype=np.float32)[[0] * len(photos)]
+
+    def embed_texts(self, texts):
+        return np.eye(768, dtype=np.float32)[[int("sunset" in text) for text in texts]]

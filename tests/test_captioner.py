@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from cutline import Captioner
+from cutline.encoders.ocr import Ocr
 from cutline.signs.flat import BLANK, BLURRED
 from tests.fakes import TextOnlyEngine
 
@@ -17,9 +18,14 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture(scope="module")
-def reading():
+def ocr():
+    return Ocr()
+
+
+@pytest.fixture
+def reading(ocr):
     """The real OCR, and a model that always says the same."""
-    return Captioner(engine=TextOnlyEngine("A wall."))
+    return Captioner(engine=TextOnlyEngine("A wall."), reader=ocr)
 
 
 @pytest.fixture(scope="module")

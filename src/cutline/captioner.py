@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from PIL.Image import Image
 
 from cutline.concepts.gate import guide_for
+from cutline.concepts.scene import SceneCheck
 from cutline.encoders.reading import Reader
 from cutline.engines.choose import LocalEngine
-from cutline.engines.protocol import Engine
+from cutline.engines.protocol import Engine, SteerableView
 from cutline.errors import PhotoError
 from cutline.gathering import gather
 from cutline.loading import Models
@@ -74,7 +75,7 @@ class Captioner:
         facts = gather(models, picture, options)
         if models.trained:
             captions, facts = _write_and_check(models.trained().look(picture, facts, options.n), facts, wanted)
-            return facts.record(name, captions)
+            return facts.record(name, SceneCheck(None, facts, models.siglip()).inspect(captions))
 
         view = models.engine().look(picture)
         writer = SignWriter(picture, view, is_capable, guide_for(view, facts.keywords) if options.guided else None)
@@ -85,6 +86,9 @@ class Captioner:
             scenes, facts = _write_and_check(writer, facts, desk.scene_briefs(wanted))
             news = desk.gather(story, picture, name, facts, scenes, wanted[0], capable, preset=options.preset)
             captions, facts = _write_and_check(desk.writer(capable), news, desk.news_briefs(wanted))
+        if story is None or not is_capable:  # a story freely retold names much that no picture shows
+            siglip = None if story or isinstance(view, SteerableView) else models.siglip()
+            captions = SceneCheck(view, facts, siglip).inspect(captions)
         if language:
             captions = [translate(view, it, language, wanted[0], has_article=story is not None) for it in captions]
         return facts.record(name, captions)

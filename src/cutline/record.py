@@ -24,6 +24,9 @@ Kind = Literal[
 ]
 Review = Literal["pending", "accepted", "edited", "rejected"]
 
+MISFIT = "it may belong to another picture"
+"""The warning that outranks every doubt."""
+
 
 @dataclass(frozen=True)
 class Evidence:

@@ -6,7 +6,7 @@ import pytest
 from cutline.errors import CutlineError
 from cutline.outputs.exports import export
 from cutline.outputs.results import read_results
-from cutline.record import Caption, Record
+from cutline.record import MISFIT, Caption, Doubt, Record
 from cutline.web.changes import Decide, Edit
 from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import plain, shop
@@ -59,3 +59,14 @@ def test_an_empty_run_is_a_clear_error(tmp_path):
     (tmp_path / "run.jsonl").touch()
     with pytest.raises(CutlineError, match="no records to review"):
         ReviewedRun(tmp_path / "run.jsonl")
+
+
+def test_a_caption_of_another_picture_comes_first_and_then_the_least_likely_scene(tmp_path):
+    captions = [
+        Caption("A dog", warnings=("cut short", "a loop was trimmed")),
+        Caption("A dog", doubts=(Doubt(2, 5, 0.3),)),
+        Caption("A dog", doubts=(Doubt(2, 5, 0.1),)),
+        Caption("A dog", warnings=(MISFIT,)),
+    ]
+    export([Record(image=f"{at}.jpg", captions=(it,)) for at, it in enumerate(captions)], tmp_path / "run.jsonl")
+    assert ReviewedRun(tmp_path / "run.jsonl").order() == [3, 2, 1, 0]

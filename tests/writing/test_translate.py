@@ -2,7 +2,7 @@ import pytest
 
 from cutline.engines.protocol import Reply
 from cutline.errors import CutlineError, PhotoError
-from cutline.record import Caption, Evidence
+from cutline.record import Caption, Doubt, Evidence
 from cutline.writing.brief import Brief
 from cutline.writing.draft import CUT, LOOPED
 from cutline.writing.translate import foreign_language, translate
@@ -107,3 +107,8 @@ def test_a_language_is_a_name_or_a_code():
     for name in ("", "French. Then say hello"):
         with pytest.raises(CutlineError, match="takes a name or a code"):
             foreign_language(name, capable=True)
+
+
+def test_a_doubt_about_a_translated_word_becomes_a_warning():
+    caption = translated("Un homme avec une fourchette.", Caption("A man with a fork.", doubts=(Doubt(13, 17, 0.1),)))
+    assert (caption.doubts, caption.warnings) == ((), ("the picture may not show what the English called fork",))

@@ -6,11 +6,12 @@ from rich.console import Console
 from rich.text import Text
 
 from cutline.record import Caption, Evidence, Record
+from cutline.writing.edits import doubted_words
 
-VERIFIED, UNVERIFIED = "green underline", "bold yellow reverse"
+VERIFIED, UNVERIFIED, DOUBTED = "green underline", "bold yellow reverse", "bold red reverse"
 SOURCES = {
     "text": "read in the picture",
-    "concept": "raised by a concept, which is the model's guess",
+    "concept": "a model sees this in the picture",
     "article": "from the article",
     "context": "from your context",
     "metadata": "from the photo's tags",
@@ -46,12 +47,16 @@ def _highlighted(caption: Caption) -> Text:
     for evidence in caption.evidence:
         style = {"unverified": UNVERIFIED, "concept": "underline"}.get(evidence.source, VERIFIED)
         text.stylize(style, evidence.start, evidence.end)
+    for doubt in caption.doubts:
+        text.stylize(DOUBTED, doubt.start, doubt.end)
     return text
 
 
 def _notes(caption: Caption) -> list[Text]:
     """One line for each source, which also tells them apart without colour."""
     notes = []
+    if doubted := dict.fromkeys(doubted_words(caption)):
+        notes.append(Text(_printable(f"✗ {', '.join(doubted)} (doubted: the picture may not show this)"), "red"))
     for source, meaning in SOURCES.items():
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
             mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))

@@ -10,7 +10,7 @@ from typing import Literal
 from cutline.errors import CutlineError
 from cutline.files import replacing
 from cutline.language.words import fold
-from cutline.outputs.report.doubts import doubts, status
+from cutline.outputs.report.doubts import rank, status
 from cutline.outputs.results import read_results
 from cutline.photos.fingerprint import stamp
 from cutline.record import Record
@@ -34,15 +34,15 @@ class StoredRecord:
 
     line: bytes
     status: str
-    doubts: int
+    rank: tuple[float, ...]
     words: str
 
     @staticmethod
     def of(record: Record) -> "StoredRecord":
         words = [record.image, *(caption.text for caption in record.captions), *(line.text for line in record.text)]
         state = status(record)
-        count = len(doubts(record)) if state == "doubtful" else 0
-        return StoredRecord(f"{record.to_json()}\n".encode(), state, count, " ".join(map(fold, words)))
+        place = rank(record) if state == "doubtful" else ()
+        return StoredRecord(f"{record.to_json()}\n".encode(), state, place, " ".join(map(fold, words)))
 
 
 class ReviewedRun:
@@ -66,7 +66,7 @@ class ReviewedRun:
         """The numbers of the matching records: the most doubtful first, and those already decided last."""
         words = [fold(word) for word in search.split()]
         ranked = [
-            (ORDER.index(entry.status), -entry.doubts, number)
+            (ORDER.index(entry.status), entry.rank, number)
             for number, entry in enumerate(self._entries)
             if entry.status in STATUSES[show] and all(word in entry.words for word in words)
         ]

@@ -1,11 +1,14 @@
-"""A caption through any edit, whether a cut, a translation or a reviewer's. Its evidence follows its words."""
+"""A caption through any edit, whether a cut, a translation or a reviewer's. Its marks follow its words."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from cutline.language.words import fold
-from cutline.record import Caption, Evidence, Span
+from cutline.record import Caption, Doubt, Evidence, Span
+
+Mark = TypeVar("Mark", Evidence, Doubt)
 
 # Thai, Lao and the East Asian scripts touch a foreign name without a space, so they are no part of it.
 LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"
@@ -13,13 +16,22 @@ LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"
 
 def reworded(caption: Caption, text: str) -> Caption:
     """What pointed at words that changed is dropped, so it vouches for nothing new."""
-    carried: list[Evidence] = []
-    for piece in caption.evidence:
-        places = (span for span in find(caption.text[piece.start : piece.end], text) if not is_covered(span, carried))
-        if nearest := min(places, key=lambda span: abs(span[0] - piece.start), default=None):
-            carried.append(replace(piece, start=nearest[0], end=nearest[1]))
+    evidence, doubts = _carried(caption.evidence, caption.text, text), _carried(caption.doubts, caption.text, text)
     anchor = caption.anchor if caption.anchor and fold(caption.anchor) in fold(text) else None
-    return replace(caption, text=text, anchor=anchor, evidence=in_order(carried))
+    return replace(caption, text=text, anchor=anchor, evidence=evidence, doubts=doubts)
+
+
+def _carried(marks: Iterable[Mark], before: str, after: str) -> tuple[Mark, ...]:
+    carried: list[Mark] = []
+    for mark in marks:
+        places = (span for span in find(before[mark.start : mark.end], after) if not is_covered(span, carried))
+        if nearest := min(places, key=lambda span: abs(span[0] - mark.start), default=None):
+            carried.append(replace(mark, start=nearest[0], end=nearest[1]))
+    return in_order(carried)
+
+
+def doubted_words(caption: Caption) -> list[str]:
+    return [caption.text[doubt.start : doubt.end] for doubt in caption.doubts]
 
 
 def find(words: str, text: str) -> list[Span]:
@@ -29,9 +41,9 @@ def find(words: str, text: str) -> list[Span]:
     return [match.span() for match in re.finditer(before + re.escape(words) + after, text, re.IGNORECASE)]
 
 
-def is_covered(span: Span, evidence: Iterable[Evidence]) -> bool:
+def is_covered(span: Span, evidence: Iterable[Evidence | Doubt]) -> bool:
     return any(piece.start < span[1] and span[0] < piece.end for piece in evidence)
 
 
-def in_order(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+def in_order(evidence: Iterable[Mark]) -> tuple[Mark, ...]:
     return tuple(sorted(evidence, key=lambda piece: piece.start))

@@ -15,7 +15,7 @@ from cutline.language.words import count_words, fold, similarity
 from cutline.record import Caption, Evidence, Span
 from cutline.writing.brief import DEFAULT_LIMITS, Brief
 from cutline.writing.draft import CUT, LOOPED, Draft
-from cutline.writing.edits import LETTER, find, in_order, is_covered, reworded
+from cutline.writing.edits import LETTER, doubted_words, find, in_order, is_covered, reworded
 from cutline.writing.fitting import without_omitted
 
 PROMPT = (
@@ -74,6 +74,8 @@ def translate(view: View, caption: Caption, language: str, brief: Brief, *, has_
     warnings = [*caption.warnings, *draft.warnings, *[CUT] * (fitted != text)]
     if lost:
         warnings.append(f"the translation changed or left out {', '.join(lost)}")
+    if doubted := [words for words in doubted_words(caption) if not find(words, fitted)]:
+        warnings.append(f"the picture may not show what the English called {', '.join(doubted)}")
     evidence = in_order([*translated.evidence, *unverified])
     return replace(translated, evidence=evidence, warnings=tuple(dict.fromkeys(warnings)))
 

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.outputs.report.doubts import doubts, status
 from cutline.outputs.report.marks import mark_up
-from cutline.record import Caption, Evidence, Record
+from cutline.record import Caption, Doubt, Evidence, Record
 from tests.browser import ARTICLE, plain, shop
 
 
@@ -58,3 +60,11 @@ def test_unverified_words_and_warnings_make_a_record_doubtful():
     assert doubts(cut) == ["Cut short."]
     records = [shop(), cut, plain("a"), Record(image="a", error="empty")]
     assert [status(record) for record in records] == ["doubtful", "doubtful", "pending", "failed"]
+
+
+def test_a_doubt_is_marked_and_listed_until_the_caption_is_retyped():
+    record = Record(image="a.jpg", captions=(Caption("A fork.", doubts=(Doubt(2, 6, 0.12),)),))
+    (mark,) = [mark for mark in mark_up(record).captions[0] if mark.is_doubted]
+    assert (mark.text, mark.note) == ("fork", "Doubted: the check gives this a chance of 12%.")
+    assert (status(record), doubts(record)) == ("doubtful", ["The picture may not show “fork”."])
+    assert status(replace(record, captions_fingerprint="of other words")) == "pending"

@@ -8,7 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from cutline.files import replacing
-from cutline.outputs.report.doubts import status
+from cutline.outputs.report.doubts import rank, status
 from cutline.outputs.report.preview import FULL_SIDE, preview
 from cutline.outputs.report.view import Renderer
 from cutline.record import Record
@@ -23,9 +23,10 @@ CARDS = "<!-- cards -->"
 def write_report(
     path: Path, records: Iterable[Record], locate: Callable[[Record], Path] = lambda record: Path(record.image)
 ) -> None:
-    """Show the first `MAX_PHOTOS` records in `path`. `locate` says where a record's photo is."""
+    """Show the first `MAX_PHOTOS` records in `path`, any doubted scene first. `locate` finds their photos."""
     remaining = iter(records)
     shown = list(islice(remaining, MAX_PHOTOS))
+    shown.sort(key=lambda record: rank(record)[:2] if status(record) == "doubtful" else (True, 1))
     side = preview_side(len(shown))
     view = Renderer()
     page = view.page(

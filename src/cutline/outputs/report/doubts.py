@@ -1,26 +1,36 @@
 """Why a person should look a record over."""
 
+import math
 from dataclasses import replace
 
 from cutline.outputs.plain import captions_fingerprint
-from cutline.record import Caption, Record
+from cutline.record import MISFIT, Caption, Record
+from cutline.writing.edits import doubted_words
 
 
 def current_captions(record: Record) -> tuple[Caption, ...]:
-    """Once captions have been retyped in a text editor, their evidence points at the wrong words, so it is left out."""
+    """Once captions have been retyped in a text editor, their marks point at the wrong words, so they are left out."""
     if record.captions_fingerprint in (None, captions_fingerprint(record)):
         return record.captions
-    return tuple(replace(caption, evidence=()) for caption in record.captions)
+    return tuple(replace(caption, evidence=(), doubts=()) for caption in record.captions)
 
 
 def doubts(record: Record) -> list[str]:
-    """One line for each unverified claim and each warning in the record's captions."""
+    """One line for each doubt, each unverified claim and each warning in the record's captions."""
     found = []
     for caption in current_captions(record):
+        found += [f"The picture may not show “{words}”." for words in doubted_words(caption)]
         claims = [caption.text[item.start : item.end] for item in caption.evidence if item.source == "unverified"]
         found += [f"Only the model vouches for “{claim}”." for claim in claims]
         found += [f"{warning[:1].upper()}{warning[1:].rstrip('.')}." for warning in caption.warnings]
     return list(dict.fromkeys(found))
+
+
+def rank(record: Record) -> tuple[bool, float, int]:
+    """Lowest for a caption of another picture, then for the least likely scene, then for the most remarks."""
+    captions = current_captions(record)
+    chances = (math.prod(doubt.score for doubt in caption.doubts) for caption in captions)
+    return all(MISFIT not in caption.warnings for caption in captions), min(chances, default=1), -len(doubts(record))
 
 
 def status(record: Record) -> str:

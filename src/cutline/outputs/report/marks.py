@@ -6,11 +6,11 @@ from itertools import groupby, pairwise
 
 from cutline.language.sentences import sentence_spans
 from cutline.outputs.report.doubts import current_captions
-from cutline.record import Box, Caption, Evidence, Record, Span, TextLine
+from cutline.record import Box, Caption, Doubt, Evidence, Record, Span, TextLine
 
 NOTES = {
     "text": "Read in the picture.",
-    "concept": "Raised by a concept, which is the model's guess.",
+    "concept": "A model sees this in the picture.",
     "article": "From the article.",
     "context": "From the context that you gave.",
     "metadata": "From the photo's own metadata.",
@@ -21,13 +21,14 @@ MAX_QUOTED_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Mark:
-    """A run of a caption's words with one source, or with none."""
+    """A run of a caption's words with one source, with a doubt, or with neither."""
 
     text: str
     evidence: Evidence | None = None
     note: str = ""
     sentence: Span | None = None
     """The whole sentences of the article that hold the evidence's span."""
+    is_doubted: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,23 @@ def _cut(text: str, spans: Iterable[Span]) -> list[Span]:
     return list(pairwise(sorted(edges)))
 
 
-def _runs(caption: Caption) -> list[tuple[str, Evidence | None]]:
+def _runs(caption: Caption) -> list[tuple[str, Evidence | Doubt | None]]:
     """Where evidence overlaps, doubt wins, and then the narrowest."""
-    ranked = sorted(caption.evidence, key=lambda item: (item.source != "unverified", item.end - item.start))
+    evidence = sorted(caption.evidence, key=lambda item: (item.source != "unverified", item.end - item.start))
+    ranked: list[Evidence | Doubt] = [*caption.doubts, *evidence]
 
-    def best(piece: Span) -> Evidence | None:
+    def best(piece: Span) -> Evidence | Doubt | None:
         return next((item for item in ranked if item.start <= piece[0] < item.end), None)
 
     pieces = _cut(caption.text, ((item.start, item.end) for item in ranked))
     return [("".join(caption.text[start:end] for start, end in run), item) for item, run in groupby(pieces, best)]
 
 
-def _mark(text: str, evidence: Evidence | None, record: Record, sentences: list[Span]) -> Mark:
+def _mark(text: str, evidence: Evidence | Doubt | None, record: Record, sentences: list[Span]) -> Mark:
     if evidence is None:
         return Mark(text)
+    if isinstance(evidence, Doubt):
+        return Mark(text, note=f"Doubted: the check gives this a chance of {evidence.score:.0%}.", is_doubted=True)
     if evidence.span and record.article_text:
         start, end = evidence.span
         touched = [span for span in sentences if span[0] < end and start < span[1]] or [evidence.span]

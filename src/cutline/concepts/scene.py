@@ -1,0 +1,86 @@
+"""The scene check. As in DIRM, a word should rest on a visual concept, so the model is asked about each thing named."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cutline.encoders.siglip import Siglip
+from cutline.engines.protocol import SteerableView, View
+from cutline.language.things import Thing, things
+from cutline.language.words import content_words
+from cutline.record import MISFIT, Caption, Doubt, Evidence
+from cutline.writing.edits import in_order, is_covered
+from cutline.writing.facts import Facts
+
+KINDS = ("photo", "drawing")
+SLOPE, INTERCEPT = 0.68, 0.35
+"""From the log odds of "Yes" against "No" to those of the truth. benchmarks/scene_check.py fits them."""
+DOUBTED, FOUND = 0.4, 0.8
+"""A thing whose probability lies between these gets no mark."""
+MIN_FIT = 0.04
+"""SigLIP's cosine between a picture and a caption of it is seldom lower."""
+
+
+class SceneCheck:
+    """Made once for a picture. It remembers its answers, so a thing that many captions name is asked about once.
+
+    Only a view that can score is asked. With `siglip`, each caption is also compared with the picture as a whole.
+    """
+
+    def __init__(self, view: View | None, facts: Facts, siglip: Siglip | None = None) -> None:
+        self._view = view if isinstance(view, SteerableView) else None
+        self._facts, self._siglip = facts, siglip
+        self._vouched = set(map(_singular, content_words(" ".join([facts.context, facts.tagged, *facts.subjects]))))
+        self._answers: dict[str, float | None] = {}
+
+    def inspect(self, captions: Sequence[Caption]) -> list[Caption]:
+        """English captions that `check` has marked, with evidence for what is found and doubts for what is not."""
+        return [self._inspected(caption) if self._facts.kind in KINDS else caption for caption in captions]
+
+    def _inspected(self, caption: Caption) -> Caption:
+        cited = [piece for piece in caption.evidence if piece.source != "concept"]
+        named = [
+            thing
+            for thing in things(caption.text)
+            if not is_covered((thing.start, thing.end), cited)
+            and _singular(thing.name.split()[-1]) not in self._vouched
+        ]
+        answered = [(thing, score) for thing in named if (score := self._probability(thing)) is not None]
+        doubts = tuple(Doubt(thing.start, thing.end, round(score, 3)) for thing, score in answered if score < DOUBTED)
+        found = [Evidence(thing.start, thing.end, "concept") for thing, score in answered if score >= FOUND]
+        kept = [piece for piece in caption.evidence if not is_covered((piece.start, piece.end), [*found, *doubts])]
+        # A caption that names no thing, such as "Lisbon, 2019", resembles no picture, and may still be right.
+        misfit = [MISFIT] if named and MISFIT not in caption.warnings and self._is_misfit(caption.text) else []
+        return replace(
+            caption, evidence=in_order([*kept, *found]), doubts=doubts, warnings=(*caption.warnings, *misfit)
+        )
+
+    def _probability(self, thing: Thing) -> float | None:
+        asked = question(thing)
+        if self._view and asked not in self._answers:
+            odds = log_odds(self._view, asked)
+            self._answers[asked] = None if odds is None else (1 + math.tanh((SLOPE * odds + INTERCEPT) / 2)) / 2
+        return self._answers.get(asked)
+
+    def _is_misfit(self, text: str) -> bool:
+        vector = self._facts.vector
+        if self._siglip is None or vector is None or not vector.any():
+            return False
+        (words,) = self._siglip.embed_texts([text.lower().encode(errors="replace").decode()])
+        return float(words @ vector) < MIN_FIT
+
+
+def question(thing: Thing) -> str:
+    """The thing comes last, since questions share the work of the words that they start with."""
+    article = "an" if thing.name[0] in "aeiou" else "a"
+    return f"Answer yes or no. {'Are there' if thing.is_plural else f'Is there {article}'} {thing.name}?"
+
+
+def log_odds(view: SteerableView, asked: str) -> float | None:
+    """Of "Yes" against "No". None if the model would rather say something else."""
+    yes, no = view.score(asked, ["Yes", "No"])
+    return yes - no if max(yes, no) > math.log(0.25) else None
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s")
