@@ -12,6 +12,7 @@ from cutline import __version__
 from cutline.cli import index
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
+from cutline.cli.check import check
 from cutline.cli.evaluate import evaluate
 from cutline.cli.review import review
 from cutline.cli.score import score
@@ -47,6 +48,7 @@ def cutline(
 
 
 app.command()(caption)
+app.command()(check)
 app.command()(apply)
 app.command()(undo)
 app.command()(review)

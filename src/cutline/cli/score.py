@@ -43,6 +43,12 @@ def score(
     images: Annotated[
         Path | None, Option(metavar="FOLDER", help="Where the photos are, if the predictions have no paths.")
     ] = None,
+    objects: Annotated[
+        Path | None, Option(metavar="FILE", help="Add CHAIR, from COCO's instances or a map from images to objects.")
+    ] = None,
+    synonyms: Annotated[
+        Path | None, Option(metavar="FILE", help="CHAIR's synonyms.  [default: synonyms.txt beside --objects]")
+    ] = None,
     resamples: Annotated[int, Option(metavar="N", help="How often --compare redraws the images.")] = 1000,
     seed: Annotated[int, Option(metavar="N", help="The seed for those draws.")] = 0,
 ) -> None:
@@ -66,6 +72,8 @@ def score(
         spice=spice,
         clip_model=clip_model or ("clip" if clip or images else None),
         images=images,
+        objects=objects,
+        synonyms=synonyms,
         resamples=resamples,
         seed=seed,
     )

@@ -26,6 +26,8 @@ class Item:
     image: str
     context: str = ""
     article: str = ""
+    given: tuple[str, ...] = ()
+    """The captions to check, in a run that writes none."""
 
     def options(self, shared: Options) -> Options:
         """Its context is added to the run's, and its article takes the place of the run's."""
@@ -35,6 +37,8 @@ class Item:
 
     def fingerprint(self, shared: str) -> str:
         """The run's settings and, after a "+", this photo's own."""
+        if self.given:
+            return f"{shared}+{digest(repr(self.given))}"
         own = self.context or self.article
         return f"{shared}+{digest(repr((self.context, _content(self.article))))}" if own else shared
 

@@ -32,6 +32,8 @@ class Order:
     """All that a run was asked for."""
 
     paths: Sequence[str]
+    items: Sequence[Item] = ()
+    """The photos, if they have been listed from `paths` already."""
     options: Options = field(default_factory=Options)
     model: Mapping[str, object] = field(default_factory=dict)
     """What names the model, to tell this run's results from another's."""
@@ -118,7 +120,7 @@ class Batch:
 
     def _list_photos(self) -> int:
         total = 0
-        for item in filter(self._ledger.enqueue, list_items(self._order.paths)):
+        for item in filter(self._ledger.enqueue, self._order.items or list_items(self._order.paths)):
             total += 1
             if self._journal and (record := self._ledger.get(item.image)) and not self._still_holds(record, item):
                 if self._writer and not record.error:

@@ -1,18 +1,15 @@
 """CLIPScore (Hessel et al., 2021): how well a caption fits its photo, with no reference."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cutline.datasets import Entry
-from cutline.datasets.matching import match_images
+from cutline.datasets.photo_paths import PhotoPaths
 from cutline.errors import CutlineError, PhotoError
 from cutline.metrics.alignment import Image, counted
 from cutline.metrics.measure import Measure
-from cutline.photos.find import find_photos
 
 if TYPE_CHECKING:
     from cutline.encoders.clip import Clip
@@ -24,14 +21,11 @@ SCALE = 2.5
 
 
 class ClipScorer:
-    """`model` is a key of `MODELS`, a name on the hub or a folder. Photos are looked for under each of `homes`."""
+    """`model` is a key of `MODELS`, a name on the hub or a folder."""
 
-    def __init__(self, model: str, folder: Path | None, homes: Sequence[Path]) -> None:
-        if folder is not None and not folder.is_dir():
-            raise CutlineError(f"the photos' folder {folder} does not exist")
+    def __init__(self, model: str, paths: PhotoPaths) -> None:
         self.model = MODELS.get(model, model)
-        self._folder = folder
-        self._homes = homes
+        self._paths = paths
 
     @cached_property
     def family(self) -> str:
@@ -88,15 +82,8 @@ class ClipScorer:
             raise CutlineError(f"{error}. --clip-model siglip gives a like score under SigLIP's name") from error
 
     def _locate(self, images: Sequence[Image]) -> list[Path | None]:
-        if self._folder is None:
-            return [self._as_named(image) for image in images]
-        photos = [Entry(path) for path in find_photos([self._folder])]
-        found: dict[int, Path] = {}
-        for entries in ([image.reference for image in images], [image.prediction for image in images]):
-            matched = {entry.image: Path(photo.image) for entry, photo in match_images(entries, photos).pairs}
-            found = {at: matched[entry.image] for at, entry in enumerate(entries) if entry.image in matched} | found
-        return [found.get(at) for at in range(len(images))]
-
-    def _as_named(self, image: Image) -> Path | None:
-        places = (home / entry.image for entry in (image.prediction, image.reference) for home in self._homes)
-        return next(filter(os.path.isfile, places), None)
+        by_prediction = self._paths.of([image.prediction for image in images])
+        by_reference = self._paths.of([image.reference for image in images])
+        # In a folder, the references' names are the surer. A path is the predictions' own.
+        preferred = (by_reference, by_prediction) if self._paths.folder else (by_prediction, by_reference)
+        return [first or second for first, second in zip(*preferred, strict=True)]

@@ -12,6 +12,7 @@ from cutline.errors import CutlineError
 from cutline.metrics import official
 from cutline.metrics.alignment import Image
 from cutline.metrics.bleu import bleu
+from cutline.metrics.chair import Chair
 from cutline.metrics.cider import Frequencies, cider
 from cutline.metrics.clip_score import ClipScorer
 from cutline.metrics.diversity import cover_ratio, diversity
@@ -47,9 +48,14 @@ class Evaluation:
 
 class Evaluator:
     def __init__(
-        self, settings: Settings, references: Dataset | None, frequencies: Dataset | None, clip: ClipScorer | None
+        self,
+        settings: Settings,
+        references: Dataset | None,
+        frequencies: Dataset | None,
+        clip: ClipScorer | None,
+        chair: Chair | None = None,
     ) -> None:
-        self._clip = clip
+        self._clip, self._chair = clip, chair
         self._settings = settings
         self._queries = len(references.entries) if references else 0
         self._split_candidate = split_tokenized if settings.tokenized else tokenize
@@ -64,6 +70,9 @@ class Evaluator:
         if images[0].prediction.captions:
             self._add_caption_scores(result)
             _add_cover_ratio(result)
+            if self._chair:
+                result.measures |= self._chair.measure(images, result.warnings)
+                result.signature["chair"] = "synonyms" if self._chair.synonyms else "names"
         _add_retrieval(result)
         if self._clip and images[0].prediction.captions:
             self._add_clip_score(result, self._clip)

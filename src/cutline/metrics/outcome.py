@@ -7,7 +7,8 @@ from typing import Any
 from cutline.errors import CutlineError
 
 SCHEMA = 1
-RANKED_BY = ("cider", "rouge_l", "clip_score", "siglip_score", "map", "cover_ratio", "self_cider")
+RANKED_BY = ("cider", "rouge_l", "clip_score", "siglip_score", "map", "cover_ratio", "self_cider", "chair_i")
+LOWER_IS_BETTER = ("chair_s", "chair_i")
 
 Interval = tuple[float, float]
 
@@ -62,13 +63,13 @@ class Scores:
         return self.corpus[name]
 
     def worst(self, count: int, by: str | None = None) -> list[ImageScores]:
-        """The images that score lowest: by CIDEr, or else by the first of `RANKED_BY` that was computed."""
+        """The images that score worst: by CIDEr, or else by the first of `RANKED_BY` that was computed."""
         by = by or self.main_score()
         if self.corpus.get(by) is None:
             known = ", ".join(name for name, value in self.corpus.items() if value is not None)
             raise CutlineError(f"there is no score {by!r} to rank by; choose from {known}")
         scored = [(value, image) for image in self.per_image if (value := image.scores[by]) is not None]
-        return [image for _, image in sorted(scored, key=lambda pair: pair[0])[:count]]
+        return [image for _, image in sorted(scored, key=lambda pair: pair[0], reverse=by in LOWER_IS_BETTER)[:count]]
 
     def main_score(self) -> str:
         return next((name for name in RANKED_BY if self.corpus.get(name) is not None), RANKED_BY[0])

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from cutline import __version__
 from cutline.datasets import Dataset, Source, read_dataset
+from cutline.datasets.photo_paths import PhotoPaths
 from cutline.errors import CutlineError
 from cutline.metrics.alignment import Alignment, Image, align, without_blanks
 from cutline.metrics.bootstrap import paired_bootstrap
+from cutline.metrics.chair import Chair
 from cutline.metrics.clip_score import ClipScorer
 from cutline.metrics.compute import Evaluation, Evaluator
 from cutline.metrics.outcome import Comparison, ImageScores, Scores
@@ -36,7 +38,8 @@ def score(
     ours = align(predicted, wanted)
     theirs = None if compare is None else align(read_dataset(compare, "the other predictions"), wanted or predicted)
     frequencies = None if settings.frequencies is None else read_dataset(settings.frequencies, "the frequencies")
-    evaluator = Evaluator(settings, wanted, frequencies, _clip_scorer(settings, predictions, references))
+    chair = None if settings.objects is None else Chair(Path(settings.objects), _path(settings.synonyms))
+    evaluator = Evaluator(settings, wanted, frequencies, _clip_scorer(settings, predictions, references), chair)
 
     result = evaluator.evaluate(ours.images)
     if not result.measures:
@@ -68,8 +71,11 @@ def _clip_scorer(settings: Settings, *sources: Source | None) -> ClipScorer | No
     if settings.clip_model is None:
         return None
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    homes = [*filter(Path.is_dir, paths), Path(), *(path.parent for path in paths)]
-    return ClipScorer(settings.clip_model, None if settings.images is None else Path(settings.images), homes)
+    return ClipScorer(settings.clip_model, PhotoPaths(_path(settings.images), paths))
+
+
+def _path(given: str | os.PathLike[str] | None) -> Path | None:
+    return None if given is None else Path(given)
 
 
 def _compare(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cutline.metrics.outcome import Comparison, Difference, ImageScores, Scores
+from cutline.metrics.outcome import LOWER_IS_BETTER, Comparison, Difference, ImageScores, Scores
 
 LABELS = {
     **{f"bleu_{n}": f"BLEU-{n}" for n in (1, 2, 3, 4)},
@@ -16,6 +16,8 @@ LABELS = {
     "div_2": "Div-2",
     "self_cider": "SelfCIDEr",
     "cover_ratio": "Cover Ratio",
+    "chair_s": "CHAIRs",
+    "chair_i": "CHAIRi",
     "anchor_accuracy": "Anchor accuracy",
     "graph_f1": "Graph F1",
     "map": "mAP",
@@ -62,7 +64,7 @@ def _difference(found: Difference) -> list[str]:
 
 
 def _worst(images: Sequence[ImageScores], ranked_by: str) -> list[str]:
-    lines = [f"Lowest by {LABELS[ranked_by]}:"]
+    lines = [f"{'Highest' if ranked_by in LOWER_IS_BETTER else 'Lowest'} by {LABELS[ranked_by]}:"]
     for image in images:
         lines.append(f"{_percent(image.scores[ranked_by]):>6}  {_one_line(image.image)}")
         if image.caption is not None:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import islice
+from heapq import nsmallest
+from itertools import count
 from pathlib import Path
 
 from markupsafe import Markup
@@ -24,9 +25,8 @@ def write_report(
     path: Path, records: Iterable[Record], locate: Callable[[Record], Path] = lambda record: Path(record.image)
 ) -> None:
     """Show the first `MAX_PHOTOS` records in `path`, any doubted scene first. `locate` finds their photos."""
-    remaining = iter(records)
-    shown = list(islice(remaining, MAX_PHOTOS))
-    shown.sort(key=lambda record: rank(record)[:2] if status(record) == "doubtful" else (True, 1))
+    seen = count()
+    shown = nsmallest(MAX_PHOTOS, (record for record, _ in zip(records, seen, strict=False)), key=_doubted_first)
     side = preview_side(len(shown))
     view = Renderer()
     page = view.page(
@@ -34,7 +34,7 @@ def write_report(
         ["theme.css", "card.css", "view.js", "report.js"],
         name=path.stem,
         counts=Counter(map(status, shown)),
-        left_out=sum(1 for _ in remaining),
+        left_out=next(seen) - len(shown),
         cards=Markup(CARDS),
     )
     opening, closing = page.split(CARDS)
@@ -44,6 +44,11 @@ def write_report(
         for number, record in enumerate(shown):
             file.write(view.render("card.html", number=number, record=record, preview=preview(locate(record), side)))
         file.write(closing)
+
+
+def _doubted_first(record: Record) -> tuple[bool, float]:
+    """All the others keep their order."""
+    return rank(record)[:2] if status(record) == "doubtful" else (True, 1)
 
 
 def preview_side(photos: int) -> int:

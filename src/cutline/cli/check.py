@@ -1,0 +1,71 @@
+"""`cutline check`"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cutline.cli import write_flags as flags
+
+if TYPE_CHECKING:
+    from cutline.record import Record
+
+
+def check(
+    captions: Annotated[Path, typer.Argument(help="A file of captions, a training set, or a folder of tagged photos.")],
+    images: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the photos are, if the captions have no paths.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one record a line, the most doubtful first.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="RUN.jsonl", help="Store the run, to resume and review it.")
+    ] = None,
+    report: flags.Report = None,
+) -> None:
+    """Find the wrong ones among captions that others wrote.
+
+    \b
+      cutline check training-set/ -o run.jsonl
+      cutline check results.json --images val2017/ --report doubts.html
+
+    It changes no text. It reads what `cutline score` reads, and the descriptions in photos' tags.
+    """
+    from cutline.checker import Checker
+    from cutline.cli.progress import tallying
+    from cutline.errors import CutlineError
+    from cutline.library.given_captions import read_given
+    from cutline.library.inputs import Item
+    from cutline.library.local import in_pairs
+    from cutline.library.run import Order, open_batch
+    from cutline.outputs.exports import holds_records
+
+    if output and not holds_records(output):
+        raise CutlineError(f"a check is stored as records, so name it RUN.jsonl, not {output}")
+    given = read_given(captions, images)
+    order = Order(
+        paths=[str(captions)],
+        items=[Item(photo, given=tuple(it.text for it in theirs)) for photo, theirs in given.items()],
+        model={"task": "check"},
+        outputs=[output] if output else [],
+        report=report,
+    )
+    with open_batch(order) as batch, tallying(batch.total, dry_run=False, resumable=bool(output)) as tally:
+        batch.run(partial(in_pairs, partial(Checker, given)), tally.add)
+        tally.hide()
+        _show_ranked(list(batch.records()), as_json=as_json)
+
+
+def _show_ranked(records: list["Record"], *, as_json: bool) -> None:
+    from cutline.cli.progress import note
+    from cutline.outputs.report.doubts import rank, status
+    from cutline.outputs.terminal import show
+
+    records.sort(key=lambda record: (record.error is not None, status(record) != "doubtful", rank(record)))
+    doubtful = [record for record in records if status(record) == "doubtful"]
+    for record in records if as_json else doubtful:
+        if as_json:
+            print(record.to_json())
+        else:
+            show(record, with_name=True)
+    note(f"Doubtful: {len(doubtful):,} of {sum(record.error is None for record in records):,} pictures")
