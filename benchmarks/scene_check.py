@@ -89,11 +89,10 @@ def foils(arguments):
         records.append(checker.run(path, Options()))
         own, moved, *swapped = records[-1].captions
         ranks = [rank(Record(image=path, captions=(it,))) for it in (moved, own, *swapped)]
+        true = [(it.start, it.end) for it in coco.words.mentions(own.text)]
         outcomes = {
             "Swapped objects doubted": [is_covered(at, it.doubts) for at, it in zip(spans[path], swapped, strict=True)],
-            "True objects doubted": [
-                is_covered((it.start, it.end), own.doubts) for it in coco.words.mentions(own.text)
-            ],
+            "True objects doubted": [is_covered(at, own.doubts) for at in true],
             "True captions with a doubt": [bool(own.doubts)],
             "True captions said to belong elsewhere": [MISFIT in own.warnings],
             "Moved captions with a doubt or that warning": [bool(moved.doubts) or MISFIT in moved.warnings],
@@ -108,7 +107,7 @@ def foils(arguments):
 
 
 def signs(arguments):
-    """Each photo's longest sign word, right and with one letter changed. Spelling needs no model that writes."""
+    """Each photo's longest sign word, right and with one letter changed. The scene is left out, for speed."""
     draw, given, found = random.Random(0), {}, {}
     labels = json.loads((arguments.folder / "words.json").read_bytes())
     for name, words in list(labels.items())[: arguments.photos]:
@@ -123,7 +122,9 @@ def signs(arguments):
     checker = Checker(given, engine=SimpleNamespace(look=lambda picture: None))
     for path in given:
         forms = product(("Misspelt", "Rightly spelt"), ("quoted", "in lower case"))
-        for (spelling, form), caption in zip(forms, checker.run(path, Options()).captions, strict=True):
+        with patch("cutline.checker._with_scene", lambda caption, _: caption):
+            record = checker.run(path, Options())
+        for (spelling, form), caption in zip(forms, record.captions, strict=True):
             found.setdefault(f"{spelling}, {form}: marked", []).append(bool(unverified(caption)))
             told = any("was read in the picture" in warning for warning in caption.warnings)
             found.setdefault(f"{spelling}, {form}: told another spelling", []).append(told)

@@ -92,6 +92,8 @@ class WitnessEngine(SteerableEngine):
 class SunsetSiglip(BlindSiglip):
     """Every picture is like every text to it, except the texts about a sunset."""
 
+    name = "sunset"
+
     def embed_images(self, photos):
         return np.eye(768, dtype=np.float32)[[0] * len(photos)]
 
