@@ -11,7 +11,7 @@ from cutline.errors import PhotoError
 from cutline.gathering import gather
 from cutline.language.english import is_english
 from cutline.language.lexicon import is_known
-from cutline.language.words import WORD, fold, similarity
+from cutline.language.words import WORD, similarity
 from cutline.loading import Models
 from cutline.options import Options
 from cutline.photos.decode import decode
@@ -67,8 +67,13 @@ def _with_spelling(caption: Caption, facts: Facts) -> Caption:
     """A word that is nearly one in the picture is a claim, even with no capital and no quotation marks."""
     misses = dict(_near_misses(check(caption, facts), facts))
     evidence = tuple(Evidence(*span, "unverified") for span in misses)
-    warnings = (f"“{caption.text[slice(*span)]}” was read in the picture as “{read}”" for span, read in misses.items())
-    return check(replace(caption, evidence=evidence, warnings=tuple(warnings)), facts)
+    checked = check(replace(caption, evidence=evidence), facts)
+    warnings = [
+        f"“{caption.text[slice(*span)]}” was read in the picture as “{read}”"
+        for span, read in misses.items()
+        if is_covered(span, unverified(checked))
+    ]
+    return replace(checked, warnings=(*warnings, *checked.warnings))
 
 
 def _near_misses(checked: Caption, facts: Facts) -> Iterator[tuple[Span, str]]:
@@ -78,5 +83,5 @@ def _near_misses(checked: Caption, facts: Facts) -> Iterator[tuple[Span, str]]:
         is_strange = not is_known(word[0]) and not is_covered(word.span(), checked.evidence)
         if (is_claimed or is_strange) and len(word[0]) >= SHORTEST_MISSPELLING:
             nearest = max(read, key=lambda other: similarity(word[0], other), default="")
-            if fold(nearest) != fold(word[0]) and similarity(word[0], nearest) >= NEAR_MISS:
+            if similarity(word[0], nearest) >= NEAR_MISS:
                 yield word.span(), nearest
