@@ -11,7 +11,7 @@ from cutline.files import read_text
 
 
 def read_objects(path: Path) -> dict[Entry, set[str]]:
-    _, document = next(JsonText(read_text(path), str(path)).documents(), (0, None))
+    _, document = next(JsonText(read_text(path), str(path)).documents(), (0, {}))
     try:
         return _instances(document) if "categories" in document else _mapped(document)
     except (AttributeError, KeyError, TypeError) as error:
