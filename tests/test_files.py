@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cutline.errors import CutlineError
-from cutline.files import read_text, replacing, write_text
+from cutline.files import decode_text, read_text, replacing, write_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -51,3 +53,9 @@ def test_a_guessed_encoding_is_named(tmp_path, caplog, encoding, said):
     (tmp_path / "note").write_bytes("Кафе на углу улицы".encode(encoding))
     read_text(tmp_path / "note")
     assert [record.args[1] for record in caplog.records] == said
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"])).map("A {}\nnext \x1b[31m".format))
+@settings(derandomize=True)
+def test_utf_8_is_never_taken_for_anything_else(text):
+    assert decode_text(text.encode()) == text

@@ -81,3 +81,24 @@ def test_whatever_a_csv_writer_wrote_reads_back(captions, separator):
     csv.writer(written, delimiter=separator, lineterminator="\n").writerows([COLUMNS, *enumerate(captions)])
     expected = [(str(number), caption.strip()) for number, caption in enumerate(captions)]
     assert pairs(parse_table(written.getvalue(), "t.csv", COLUMNS)) == expected
+
+
+@pytest.mark.parametrize("names", [("a.jpg", "b.jpg"), ("17", "18")])
+@pytest.mark.parametrize("rest", ["at a wet crossing", "at a crossing, in the rain", "at night, wet, cold", "outside"])
+def test_a_caption_that_runs_on_to_a_second_line_is_named(names, rest):
+    with pytest.raises(CutlineError, match=r"t.csv, line 3: .* names no image"):
+        parse_table(f"image,caption\n{names[0]},a bus waits\n{rest}\n{names[1]},two dogs\n", "t.csv", COLUMNS)
+
+
+def test_names_with_spaces_are_no_run_ons():
+    assert len(parse_table("image,caption\nMy dog.jpg,A dog\nb.jpg\n7,A cat\n", "t.csv", COLUMNS)) == 3
+
+
+def test_a_header_that_was_sorted_with_the_rows_is_named():
+    with pytest.raises(CutlineError, match="line 1: a row stands above the header; move line 2"):
+        parse_table("a.jpg,A dog\nimage,caption\nz.jpg,A cat\n", "t.csv", COLUMNS)
+
+
+def test_a_sheet_saved_with_all_its_columns_reads_without_filling_them_in():
+    (row,) = parse_table("image," + "," * 16_382 + "caption\na.jpg\n", "t.csv", COLUMNS)
+    assert (pairs([row]), len(row.cells)) == ([("a.jpg", "")], 101)

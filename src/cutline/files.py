@@ -13,11 +13,20 @@ from cutline.errors import CutlineError, describe
 
 # What editors and spreadsheets save. With its rarer candidates too, chardet misreads more short texts.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1254", "mac-roman", "cp932", "cp949", "gb18030", "big5"),
 )
-# Such lines are the same in all of them, and would outvote the one line that a person edited. Markup may name one.
-PLAIN_LINE = re.compile(rb"^[\t\r -;=-~]*\n", re.MULTILINE)
+# Lines of ASCII are the same in all of them, and would outvote the one line that a person edited.
+# Those with "<" or an opening "%" stay, since markup may name its encoding and a PDF names itself.
+# Colour codes go too, or a short text would pass for binary.
+PLAIN_LINE = re.compile(rb"^(?!%)[^\0\n<\x80-\xff]*+\n|\x1b\[", re.MULTILINE)
+MEGABYTE = 1_000_000
+NOTE_MEGABYTES = 1
+"""For a prompt, a sidecar or a file of settings."""
+ARTICLE_MEGABYTES = 20
+DATA_MEGABYTES = 2000
+"""For a table, a file of captions or a corpus."""
+PIPE_MEGABYTES = 300
 
 
 @contextmanager
@@ -45,12 +54,31 @@ def write_text(path: Path, text: str) -> None:
         partial.write_bytes(text.encode("utf-8"))
 
 
-def read_text(path: Path) -> str:
-    """A user's text file, in whichever usual encoding it has, with "\\n" for line ends."""
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    """A file past the limit is refused unread, and a pipe as soon as it passes it."""
+    pieces: list[bytes] = []
     try:
-        return decode_text(path.read_bytes(), str(path))
+        check_size(path, path.stat().st_size, megabytes)
+        with path.open("rb") as stream:
+            if path.is_file():
+                return stream.read()
+            while piece := stream.read(MEGABYTE):
+                pieces.append(piece)
+                check_size(path, len(pieces) * MEGABYTE, min(megabytes, PIPE_MEGABYTES))
     except OSError as error:
         raise CutlineError(f"cannot read {path}: {describe(error)}") from error
+    return b"".join(pieces)
+
+
+def check_size(source: Path | str, size: int, megabytes: int) -> None:
+    if size > megabytes * MEGABYTE:
+        raise CutlineError(f"{source} is over the limit of {megabytes:,} MB")
+
+
+def read_text(path: Path, megabytes: int = DATA_MEGABYTES) -> str:
+    """A user's text file, in whichever usual encoding it has, with "\\n" for line ends."""
+    try:
+        return decode_text(read_bytes(path, megabytes), str(path))
     except UnicodeError as error:
         raise CutlineError(f"cannot read {path}: it is not text in a known encoding; save it as UTF-8") from error
 
@@ -63,7 +91,7 @@ def decode_text(data: bytes, name: str = "") -> str:
     encoding = chardet.detect(telling, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise UnicodeError("binary data")
-    if name and not encoding.lower().startswith("utf") and not telling.isascii():
+    if name and not encoding.lower().startswith(("utf", "ascii")):
         logging.getLogger(__name__).warning(
             "%s was read as %s. If letters look wrong, save it as UTF-8.", name, encoding
         )

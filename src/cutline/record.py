@@ -125,7 +125,7 @@ class Record:
     def to_json(self) -> str:
         """The record on one line."""
         line = json.dumps(asdict(self), ensure_ascii=False)
-        # Escape what some readers take for a line end, and the surrogates that stand for a file name's stray bytes.
+        # Escape what some readers take for a line end or a command, and the surrogates of a name's stray bytes.
         return line.translate(_ESCAPES)
 
     @staticmethod
@@ -145,9 +145,14 @@ class Record:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "the line"
             raise CutlineError(f"not a Cutline record: {place}: {first['msg']}") from error
+        except (ValueError, RecursionError) as error:
+            raise CutlineError("not a Cutline record: a number is too long, or the nesting too deep") from error
 
 
-_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0xD800, 0xE000))}
+_ESCAPES = {
+    code: f"\\u{code:04x}"
+    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000))
+}
 
 
 @cache

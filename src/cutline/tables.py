@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from cutline.files import read_text
 
 SEPARATORS = ",\t;|"
 HEADER_WITHIN = 30  # lines; titles, notes and Excel's "sep=;" may stand above the header
+PADDED_COLUMNS = 100  # filling in a sheet's 16,384 for every short row would cost far more than the file
+FILE_NAME = re.compile(r"\.[^\W_]{2,5}$")
+LONGEST_HEADER = 1_000_000
 LONGEST_CELL = 2**31 - 1  # csv's own limit is shorter than some articles
 
 Columns = Mapping[str, Sequence[str]]
@@ -38,7 +42,7 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
 
     >>> read_table(path, {"image": ["image", "file_name"], "caption": ["caption", "text"]})[0].cells["image"]
 
-    Every row has a cell for every heading. An `optional` column that the file lacks has no cell.
+    A short row is filled with empty cells. An `optional` column that the file lacks has no cell.
     """
     return parse_table(read_text(path), str(path), required, optional)
 
@@ -48,23 +52,41 @@ def parse_table(
 ) -> list[Row]:
     """`read_table` for text in memory. Errors name `source`. Without `rename`, all cells go by their headings."""
     csv.field_size_limit(LONGEST_CELL)
-    lines = text.split("\n")
+    lines = text.split("\n", HEADER_WITHIN)
     header = _find_header(lines, required)
     if header is None:
         wanted = " and ".join(f"{name} ({', '.join(headings[:4])})" for name, headings in required.items())
-        raise CutlineError(f"{source}, line 1: found no header with a column for {wanted}")
-    names = _name_columns(header.keys, {**(optional or {}), **required} if rename else {})
-    rows = []
-    for line, cells in _split_rows("\n".join(lines[header.line :]), header, source):
+        seen = next((f"; the file begins {line.strip()[:80]!r}" for line in lines if line.strip()), "")
+        raise CutlineError(f"{source}, line 1: found no header with a column for {wanted}{seen}")
+    columns = {**(optional or {}), **required}
+    names = _name_columns(header.keys, columns if rename else {})
+    asked = {_position(header.keys, headings) for headings in columns.values()}
+    blanks = {name: "" for at, name in enumerate(names) if at < PADDED_COLUMNS or at in asked}
+    records = [
+        (line, cells)
+        for line, cells in _split_rows("\n".join(lines[header.line :]), header, source)
+        if any(cells) and not _repeats(header, cells)
+    ]
+    if "image" in required and (column := _position(header.keys, required["image"])) is not None:
+        _check_above(lines, header, column, source)
+        _check_run_ons(records, len(names), column, source)
+    for line, cells in records:
         if any(cells[len(names) :]):
             raise CutlineError(
                 f"{source}, line {line}: {len(cells)} cells under {len(names)} headings; "
                 f"put double quotes around text that contains {header.separator!r}"
             )
-        if any(cells) and not _repeats(header, cells):
-            padded = cells + [""] * (len(names) - len(cells))
-            rows.append(Row(line, dict(zip(names, padded, strict=False))))
-    return rows
+    return [Row(line, blanks | dict(zip(names, cells, strict=False))) for line, cells in records]
+
+
+def in_order(rows: Sequence[Row]) -> list[Row]:
+    """By the "order" column, with which our own CSV remembers each photo's first caption however it is sorted."""
+
+    def rank(row: Row) -> float:
+        number = re.match(r"\d+", row.cells.get("order", ""))
+        return float(number[0]) if number else math.inf
+
+    return sorted(rows, key=rank)
 
 
 def heading_key(heading: str) -> str:
@@ -74,15 +96,41 @@ def heading_key(heading: str) -> str:
 
 def _find_header(lines: Sequence[str], required: Columns) -> _Header | None:
     for number, line in enumerate(lines[:HEADER_WITHIN], start=1):
-        headers = [
-            _Header(number, separator, [heading_key(cell) for cell in cells])
-            for separator in SEPARATORS
-            for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
-        ]
+        headers = [_Header(number, mark, list(map(heading_key, _cells(line, mark)))) for mark in SEPARATORS]
         fitting = [h for h in headers if all(_position(h.keys, names) is not None for names in required.values())]
         if fitting:
             return max(fitting, key=lambda header: len(header.keys))
     return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+
+
+def _check_above(lines: Sequence[str], header: _Header, column: int, source: str) -> None:
+    """A sort that takes the header along leaves rows above it, which must not pass for a title."""
+    for number, line in enumerate(lines[: header.line - 1], start=1):
+        cells = _cells(line, header.separator)
+        if len(cells) == len(header.keys) and sum(map(bool, cells)) > 1 and FILE_NAME.search(cells[column]):
+            raise CutlineError(
+                f"{source}, line {number}: a row stands above the header; move line {header.line} to the top"
+            )
+
+
+def _check_run_ons(records: Sequence[tuple[int, list[str]]], width: int, column: int, source: str) -> None:
+    """The rest of a caption that ran on to a second line shows as words where the other rows name an image."""
+
+    def is_prose(cells: list[str]) -> bool:
+        name = cells[column] if column < len(cells) else ""
+        is_cut = len(cells) < width and not any(map(str.isdigit, name))
+        return not FILE_NAME.search(name) and (" " in name or is_cut)
+
+    odd = [(line, cells) for line, cells in records if is_prose(cells)]
+    if 0 < len(odd) <= len(records) / 2:
+        raise CutlineError(
+            f"{source}, line {odd[0][0]}: {odd[0][1][0][:40]!r} names no image. If it is the rest of the line above, "
+            "join the two or put double quotes around the text"
+        )
 
 
 def _position(keys: Sequence[str], headings: Sequence[str]) -> int | None:
@@ -95,13 +143,14 @@ def _name_columns(keys: Sequence[str], columns: Columns) -> list[str]:
     """A name of its own for each column: a second "caption" becomes "caption_2"."""
     claimed = {_position(keys, headings): name for name, headings in columns.items()}
     taken, names = set(columns), []
+    copies: dict[str, int] = {}
     for position, key in enumerate(keys):
-        name, copy = key, 1
-        while name in taken:
-            copy += 1
-            name = f"{key}_{copy}"
-        names.append(claimed.get(position, name))
-        taken.add(names[-1])
+        name = claimed.get(position, key)
+        while name in taken and position not in claimed:
+            copies[key] = copies.get(key, 1) + 1
+            name = f"{key}_{copies[key]}"
+        names.append(name)
+        taken.add(name)
     return names
 
 

@@ -43,3 +43,11 @@ def test_quotes_keep_a_comma_and_a_later_tag_is_no_heading(tmp_path):
 def test_a_file_that_is_no_list_is_refused(tmp_path, text, message):
     with pytest.raises(CutlineError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("heading", ["", "Keyword\n", "# Places, mostly\n"])
+@pytest.mark.parametrize(
+    "keywords", [("harbour", "Washington, D.C."), ("Paris, Texas, USA", "dog", "1,000 islands", "a", "b")]
+)
+def test_in_a_list_of_one_keyword_a_line_a_comma_divides_nothing(tmp_path, heading, keywords):
+    assert read(tmp_path, heading + "\n".join(keywords)) == keywords

@@ -81,7 +81,7 @@ def test_a_url_is_fetched_through_redirects_in_its_own_encoding(site):
 def test_a_url_that_fails_or_is_too_large_says_so(site, monkeypatch):
     with pytest.raises(CutlineError, match="/gone: the server answered 404 Not Found"):
         read_article(f"{site}/gone")
-    monkeypatch.setattr(article_files, "MAX_BYTES", 100)
+    monkeypatch.setattr(article_files, "ARTICLE_MEGABYTES", 0)
     with pytest.raises(CutlineError, match="over the limit"):
         read_article(f"{site}/story")
 
@@ -168,3 +168,78 @@ def test_front_matter_gives_the_title(front, tmp_path):
 @pytest.mark.parametrize("headline", ["Arsenal 2 Chelsea 1", "Angela Merkel meets Emmanuel Macron in Paris."])
 def test_a_headline_of_names_counts_as_english(headline):
     assert clean_article(headline).text == headline
+
+
+def test_rtf_gives_its_text_without_its_pictures(tmp_path):
+    escaped = "".join(c if c.isascii() else f"\\'{c.encode('cp1252').hex()}" for c in TEXT).replace("\n", "\\par\n")
+    picture = "{\\pict\\pngblip\n" + ("89504e47" * 16 + "\n") * 5000 + "}"
+    (tmp_path / "a.txt").write_text(r"{\rtf1\ansi{\fonttbl\f0\fswiss Helvetica;}\f0\fs24 " + escaped + picture + "}")
+
+    assert read_article(tmp_path / "a.txt").text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("a.docx", b"PK\3\4\x14\0\0\0"), ("a.mhtml", b"MIME-Version: 1.0\n\n<p>It is open.</p>")]
+)
+def test_another_format_is_refused_with_what_to_save_it_as(name, data, tmp_path):
+    (tmp_path / name).write_bytes(data)
+
+    with pytest.raises(CutlineError, match="save it as plain text"):
+        read_article(tmp_path / name)
+
+
+NOTICE = "<div><p>This site stores small files on your device so that it can remember your choices.</p></div>"
+STORY = f"<h1>{TITLE}</h1><p>{FIRST}</p><p>{SECOND}</p>"
+LINK = '<a href="/b">The mayor has opened a bridge over the river, after ten years of delay.</a>'
+TEASERS = (
+    "<aside>" + "<p>In other news, the mayor has opened a bridge over the river after ten years.</p>" * 5 + "</aside>"
+)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{NOTICE}<aside><article>{STORY}</article></aside>",
+        f'<aside class="sidebar"><article>{STORY}<aside><p>{LINK}</p></aside></article></aside>{NOTICE}',
+        f"<aside><article>{STORY}<p>{LINK}</p><ul><li>{LINK}</li></ul></article></aside>",
+        f"{NOTICE}<footer><article>{STORY}</article></footer>",
+        f"<article>{STORY}</article>{TEASERS}",
+    ],
+    ids=["wrapped", "with an aside of its own", "with links", "in a footer", "beside a longer aside"],
+)
+def test_the_story_is_found_wherever_the_theme_puts_it(body, tmp_path):
+    (tmp_path / "a.html").write_text(f"<html><head><title>{TITLE}</title></head><body>{body}</body></html>", "utf-8")
+
+    assert read_article(tmp_path / "a.html").text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "<!-- -->\n" * 10_000 + TEXT),
+        ("a.txt", TEXT.replace(TITLE, TITLE + " | News" * 12)),
+        ("a.md", f"# {TITLE}\n![](data:image/png;base64,{'A' * 600_000})\n\n{FIRST}\n\n{SECOND}"),
+        ("a.html", PAGE.format(meta=f"<script>{'x' * 11_000_000}</script>")),
+    ],
+    ids=["comments", "site names", "an embedded picture", "a script of 11 MB"],
+)
+def test_bulk_round_the_story_is_passed_over(name, text, tmp_path):
+    (tmp_path / name).write_text(text, "utf-8")
+
+    assert read_article(tmp_path / name).text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "limit"),
+    [
+        ("a.html", "<p>a" * 100_001, "100,000"),
+        ("a.html", "a" * 1_000_001, "1,000,000"),
+        ("a.md", "*" * 500_001, "500,000"),
+    ],
+    ids=range(3),
+)
+def test_markup_past_a_limit_is_refused(name, text, limit, tmp_path):
+    (tmp_path / name).write_text(text)
+
+    with pytest.raises(CutlineError, match=f"the limit is {limit}"):
+        read_article(tmp_path / name)

@@ -68,3 +68,16 @@ def test_wildcards_are_expanded_but_real_names_win():
 def test_what_is_named_is_passed_on_to_fail_alone():
     make("notes.txt")
     assert found("gone.jpg", "*.png", "notes.txt") == ["gone.jpg", "*.png", "notes.txt"]
+
+
+def test_a_training_sets_masks_are_left_out():
+    make("p/a.jpg", "p/a-masklabel.png", "p/a-condlabel.png", "p/a_mask.png", "p/a.npz", "p/masks/a.png")
+    make("q/images/b.jpg", "q/masks/b.png")
+    assert found("p", "q") == ["p/a.jpg", "q/images/b.jpg"]
+    assert found("p/a.jpg", "p/a-masklabel.png") == found("p/*.*") == ["p/a.jpg"]
+
+
+def test_pictures_of_masks_and_masks_that_are_named_are_found():
+    make("venice/a.jpg", "venice/gold-mask.png", "venice/masks/b.jpg", "p/a.jpg", "p/masks/a.png")
+    assert found("venice") == ["venice/a.jpg", "venice/gold-mask.png", "venice/masks/b.jpg"]
+    assert found("p/masks") == ["p/masks/a.png"]

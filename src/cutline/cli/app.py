@@ -1,6 +1,7 @@
 """The `cutline` command: its subcommands, and the one place where errors become exit statuses."""
 
 import io
+import logging
 import os
 import sys
 from contextlib import suppress
@@ -19,7 +20,7 @@ from cutline.cli.score import score
 from cutline.cli.serve import serve
 from cutline.cli.train import train
 from cutline.cli.undo import undo
-from cutline.errors import CutlineError, describe
+from cutline.errors import CutlineError, describe, note
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,7 +60,13 @@ app.command()(evaluate)
 app.add_typer(index.app, name="index")
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
 def main() -> None:
+    logging.lastResort = _Notes(logging.WARNING)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -73,9 +80,11 @@ def main() -> None:
         if os.environ.get("CUTLINE_DEBUG"):
             raise
         message = describe(error)
-        if not isinstance(error, CutlineError):
+        if isinstance(error, MemoryError):
+            message = "there is not enough memory for this input"
+        elif not isinstance(error, CutlineError):
             message = f"unexpected {type(error).__name__}: {message} (set CUTLINE_DEBUG=1 for the traceback)"
-        print(f"cutline: {message}", file=sys.stderr)
+        note(f"cutline: {message}")
         _fail(2)
 
 

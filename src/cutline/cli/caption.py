@@ -7,7 +7,7 @@ from typing import Annotated, Literal, cast
 import typer
 
 from cutline.cli import write_flags as flags
-from cutline.files import read_text
+from cutline.files import NOTE_MEGABYTES, read_text
 from cutline.options import Options, Preset
 from cutline.record import Style
 
@@ -73,7 +73,7 @@ def caption(
         words=words,
         focus=focus,
         context=context,
-        prompt=read_text(Path(prompt[1:])).strip() if prompt and prompt.startswith("@") else prompt,
+        prompt=read_text(Path(prompt[1:]), NOTE_MEGABYTES).strip() if prompt and prompt.startswith("@") else prompt,
         omit=tuple(omit or ()),
         article=article,
         index=index,

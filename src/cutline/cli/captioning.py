@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from cutline.cli.progress import note, tallying
+from cutline.cli.progress import tallying
+from cutline.errors import note
 from cutline.library.cluster import Cluster
 from cutline.library.jobs import Captioning, crashed
 from cutline.library.local import LocalWorkers, in_pairs

@@ -1,7 +1,6 @@
 """`cutline index`: an archive of articles, searched by photo."""
 
 import json
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cache, partial
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cutline.errors import CutlineError, PhotoError
+from cutline.errors import CutlineError, PhotoError, note, printable
 from cutline.options import Preset
 
 PROBLEMS_SHOWN = 20
@@ -61,7 +60,7 @@ def add(
     with Store.writing(folder, siglip.name, siglip.dimensions) as store:
         tally = add_corpus(store, entries, encode)
     for problem in tally.problems[:PROBLEMS_SHOWN]:
-        print(f"cutline: {problem}", file=sys.stderr)
+        note(f"cutline: {problem}")
     print(
         f"Articles: {tally.articles_added} added, {tally.articles_updated} updated. "
         f"Photos: {tally.photos_added} added, {tally.photos_known} already there. Failed: {len(tally.problems)}."
@@ -96,15 +95,15 @@ def search(
             found = archive.search(photo, siglip.embed_images([photo])[0], copies_only=preset != "paper")
         except PhotoError as cause:
             failed, error = True, str(cause)
-            print(f"cutline: {path}: {error}", file=sys.stderr)
+            note(f"cutline: {path}: {error}")
         if as_json:
             articles = [asdict(match) for match in found.articles]
             print(json.dumps({"image": path, "articles": articles, "uncertain": found.uncertain, "error": error}))
         elif not error:
-            print(f"{path}: not in the index" if not found.articles else f"{path}{' (uncertain)' * found.uncertain}")
+            print(printable(path) + (" (uncertain)" * found.uncertain if found.articles else ": not in the index"))
             for match in found.articles:
                 opening = archive.store.article(match.id).text.partition("\n")[0]
-                print(f"  {match.score:.3f}  {match.id}  {opening[:100]}")
+                print(printable(f"  {match.score:.3f}  {match.id}  {opening[:100]}"))
     raise typer.Exit(1 if failed else 0)
 
 
@@ -129,7 +128,7 @@ def info(folder: Folder, as_json: AsJson = False) -> None:
     store = Store(folder)
     articles, photos = store.counts()
     facts = {"format": FORMAT, "encoder": store.encoder, "articles": articles, "photos": photos}
-    print(json.dumps(facts) if as_json else "\n".join(f"{key:<10}{value}" for key, value in facts.items()))
+    print(json.dumps(facts) if as_json else "\n".join(printable(f"{key:<10}{value}") for key, value in facts.items()))
 
 
 @app.command()

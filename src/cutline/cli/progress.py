@@ -11,11 +11,11 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from cutline.errors import note, printable
 from cutline.library.run import Result
 
 LOG_SECONDS = 60
 """How often a log file, which cannot show a bar, gets a line."""
-CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 
 
 class Tally:
@@ -42,7 +42,7 @@ class Tally:
             for line in result.outcome.kept:
                 note(line)
             for change in result.outcome.changes if self._dry_run else ():
-                line = f"would change {change.summary()}".translate(CONTROLS)
+                line = printable(f"would change {change.summary()}")
                 print(line, file=sys.stderr if self._as_json else sys.stdout)
         if result.status == "done" and self._first_done_at is None:
             self._first_done_at = time.monotonic()
@@ -98,8 +98,3 @@ def tallying(
         note(tally.summary())
     if tally.counts["failed"]:
         raise typer.Exit(1)
-
-
-def note(line: str) -> None:
-    """One line on standard error. A file's name cannot break it or send codes to the terminal."""
-    print(line.translate(CONTROLS), file=sys.stderr)

@@ -1,12 +1,13 @@
 """`cutline score`: the field's metrics for a file of captions."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
+
+from cutline.errors import note
 
 if TYPE_CHECKING:
     from cutline.metrics import Scores
@@ -91,8 +92,8 @@ def score(
 def show_notes(scores: "Scores") -> None:
     """Ends with status 1 if a score that was asked for is missing."""
     for warning in scores.warnings:
-        print(f"cutline: warning: {warning}", file=sys.stderr)
+        note(f"cutline: warning: {warning}")
     for name, cause in scores.unavailable.items():
-        print(f"cutline: no {name}: {cause}", file=sys.stderr)
+        note(f"cutline: no {name}: {cause}")
     if scores.unavailable:
         raise typer.Exit(1)

@@ -8,23 +8,26 @@ from cutline.files import read_text
 from cutline.tables import heading_key, parse_table
 
 HEADINGS = ("keyword", "keywords", "tag", "tags")
+MAX_MEGABYTES = 2
 MAX_KEYWORDS = 20_000
 MAX_KEYWORD_CHARACTERS = 100
 
-CELL = re.compile(r'\s*"((?:[^"]|"")*)"\s*(?=[,;\t|]|$)|([^,;\t|]+)')
+CELL = re.compile(r' *+"((?:[^"]|"")*+)" *+(?=[,;\t|]|$)|([^,;\t|]+)')
 COMMENT_OR_BULLET = re.compile(r"^\s*(?:#\s.*|sep=.$|[-*•]\s|\d+[.)]\s)")
 # Lightroom and Bridge put a [category] that is no keyword, and a {synonym}, on a line of its own.
 NOT_A_KEYWORD = re.compile(r"\[.*\]|\{.*\}|\W*")
 
 
 def read_vocabulary(path: Path) -> tuple[str, ...]:
-    """Keywords that are divided by lines, commas, semicolons, tabs or bars, or a table's "keyword" column."""
-    text = read_text(path)
-    lines = [_cells(line) for line in text.split("\n")]
+    """Keywords that are divided by lines, or by commas, semicolons, tabs or bars, or a table's "keyword" column."""
+    text = read_text(path, MAX_MEGABYTES)
+    lines = _lines(text)
     first = next((cells for cells in lines if cells), [])
     wide = [cells for cells in lines if len(cells) > 1]
+    if not wide and first and heading_key(first[0]) in HEADINGS:
+        found = [(number, cells[0]) for number, cells in enumerate(lines, start=1) if cells][1:]
     # A table's header may stand below a title, or below a row that groups the columns.
-    if any(heading_key(cell) in HEADINGS for cells in (first, *wide[:2]) for cell in cells):
+    elif any(heading_key(cell) in HEADINGS for cells in (first, *wide[:2]) for cell in cells):
         found = [(row.line, row.cells["keyword"]) for row in parse_table(text, str(path), {"keyword": HEADINGS})]
     elif sum(any(cell.isdecimal() for cell in cells) for cells in wide) > max(len(wide) / 2, 1):
         raise CutlineError(f'{path} looks like a table; put the heading "keyword" over the column to use')
@@ -39,6 +42,20 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
     return keywords
 
 
+def _lines(text: str) -> list[list[str]]:
+    """Each line's cells. Where most lines hold one keyword, a comma is part of one: "Washington, D.C."."""
+    lines = [COMMENT_OR_BULLET.sub("", line).strip() for line in text.split("\n")]
+    split = [_cells(line) for line in lines]
+    alone, several = sum(len(cells) == 1 for cells in split), [cells for cells in split if len(cells) > 1]
+    is_one_a_line = alone > len(several) or (alone == len(several) and all(len(cells) == 2 for cells in several))
+    if not is_one_a_line or any(heading_key(cell) in HEADINGS for cells in several[:2] for cell in cells):
+        return split
+    return [
+        [line.strip(", ")] if len(cells) > 1 and not re.search('["\t;|]', line) else cells
+        for line, cells in zip(lines, split, strict=True)
+    ]
+
+
 def _cells(line: str) -> list[str]:
-    cells = (quoted.replace('""', '"') or plain for quoted, plain in CELL.findall(COMMENT_OR_BULLET.sub("", line)))
+    cells = (quoted.replace('""', '"') or plain for quoted, plain in CELL.findall(line))
     return [cell.strip() for cell in cells if cell.strip()]

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from cutline.datasets.dataset import Dataset, Entry, merged
-from cutline.files import read_text
+from cutline.files import NOTE_MEGABYTES, read_text
 from cutline.photos.find import CLUTTER, is_photo
 
 FORMAT = "sidecars"
 SUFFIXES = (".txt", ".caption")
+ABOUT_THE_SET = ("readme", "license", "licence", "classes", "labels")
 
 
 def read_sidecars(folder: Path) -> Dataset:
@@ -18,12 +19,14 @@ def read_sidecars(folder: Path) -> Dataset:
         Entry(photos.get(path.with_suffix(""), path.with_suffix("")).as_posix(), _lines(folder / path))
         for path in files
         if path.suffix.lower() in SUFFIXES
+        and (path.with_suffix("") in photos or path.stem.lower() not in ABOUT_THE_SET)
     )
     return Dataset(str(folder), FORMAT, merged(entries))
 
 
 def _lines(sidecar: Path) -> tuple[str, ...]:
-    return tuple(line.strip() for line in read_text(sidecar).split("\n") if line.strip()) or ("",)
+    lines = read_text(sidecar, NOTE_MEGABYTES).split("\n")
+    return tuple(line.strip() for line in lines if line.strip()) or ("",)
 
 
 def _is_clutter(name: str) -> bool:

@@ -32,6 +32,8 @@ class JsonText:
                 raise self.error(error.pos, f"not valid JSON: {cause} at column {error.colno}{within}") from error
             except RecursionError as error:
                 raise self.error(position, "the JSON is nested too deeply") from error
+            except ValueError as error:
+                raise self.error(position, "a number is too long") from error
             yield position, document
             position = self._skip(_SPACE, end)
 

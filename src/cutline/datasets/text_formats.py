@@ -10,7 +10,7 @@ from cutline.datasets.field_names import CAPTION, FILE, ID, WEAK_ID, FieldError,
 from cutline.errors import CutlineError
 from cutline.photos.find import is_photo
 from cutline.record import Style
-from cutline.tables import parse_table
+from cutline.tables import in_order, parse_table
 
 _TOKEN_LINE = re.compile(r"(?P<image>[^\t]+?)(?:(?P<number>#\d+)(?:\t| |$)|\t)(?P<caption>.*)")
 _COLUMNS = {"image": FILE + ID + WEAK_ID, "caption": (*CAPTION, "caption_1", "caption_0", "article_id_1")}
@@ -47,7 +47,8 @@ def _token_lines(text: str, name: str) -> Iterator[Entry]:
 
 def _table_rows(text: str, name: str) -> Iterator[Entry]:
     first_styles: dict[str, str] = {}
-    for row in parse_table(text, name, _COLUMNS, rename=False):
+    rows = parse_table(text, name, _COLUMNS, rename=False)
+    for row in in_order(rows) if rows and "style" in rows[0].cells else rows:
         try:
             entry = entry_of(row.cells)
         except FieldError as error:

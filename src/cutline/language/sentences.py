@@ -7,13 +7,15 @@ import sentencex
 from cutline.language.words import AUXILIARIES, CONNECTIVES, DETERMINERS, PREPOSITIONS, WORD
 from cutline.record import Span
 
-_QUOTATION = re.compile(r""""([^"\n]+)"|“([^”\n]+)”|(?<!\w)['‘](\w(?:[^'’\n]|['’](?=\w))*)['’](?!\w)""")
+# sentencex takes quadratic time over quotation marks that never close, so a very long line is given in parts.
+_LINE = re.compile(r".{1,5000}$|.{1,5000}[.!?] |.{1,5000}", re.MULTILINE)
+_QUOTATION = re.compile(r""""([^"\n]+)"|“([^”\n]{1,1000})”|(?<!\w)['‘](\w(?:[^'’\n]|['’](?=\w)){0,1000})['’](?!\w)""")
 
 
 def sentence_spans(text: str) -> list[Span]:
     """Each sentence or line, with its closing quote and without the space round it."""
     spans = []
-    for line in re.finditer(r".+", text.encode(errors="replace").decode()):  # sentencex takes no lone surrogates
+    for line in _LINE.finditer(text.encode(errors="replace").decode()):  # sentencex takes no lone surrogates
         for found in sentencex.get_sentence_boundaries("en", line[0]):
             if sentence := found["text"].strip():
                 start = line.start() + line[0].index(sentence, found["start_index"])

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from cutline.errors import CutlineError
+from cutline.files import ARTICLE_MEGABYTES, read_bytes
 from cutline.options import Options
 from cutline.outputs.results import located
 from cutline.outputs.spreadsheet import IMAGE_HEADINGS
@@ -81,6 +82,6 @@ def _read_items(table: Path) -> Iterator[Item]:
 def _content(article: str) -> str:
     """What identifies an article: a file's bytes, or else its address."""
     try:
-        return digest(Path(article).read_bytes()) if os.path.isfile(article) else article  # noqa: PTH113
-    except OSError:
+        return digest(read_bytes(Path(article), ARTICLE_MEGABYTES)) if os.path.isfile(article) else article  # noqa: PTH113
+    except CutlineError:  # reading the article will say why
         return article

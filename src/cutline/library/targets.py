@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from cutline.errors import PhotoError, describe
-from cutline.files import decode_text
+from cutline.files import MEGABYTE, NOTE_MEGABYTES, decode_text
 from cutline.library.swap import swapping
 from cutline.photos.fingerprint import stamp
 from cutline.photos.metadata import is_bare_jpeg
@@ -34,6 +34,8 @@ class Target:
             if not os.path.lexists(self.path):
                 return {}
             if self.kind == "txt":
+                if self.path.stat().st_size > NOTE_MEGABYTES * MEGABYTE:
+                    raise PhotoError(f"it is over the limit of {NOTE_MEGABYTES} MB")
                 return {CONTENT: (self.path.read_bytes().decode("latin-1"),)}
             blank = is_bare_jpeg(self.path) if self.kind == "embed" else self.path.stat().st_size == 0
             return {} if blank else read_tags(self.path)

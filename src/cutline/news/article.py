@@ -65,16 +65,16 @@ def _lines(text: str) -> list[str]:
     text = INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     rows = [" ".join(row.split()) for row in text.splitlines()]
     width = max(map(len, rows), default=0)
-    lines: list[str] = []
+    lines: list[list[str]] = []
     for above, row in zip(["", *rows], rows, strict=False):
         full = 50 <= width <= WRAPPED_WIDTH and len(above) + 1 + len(row.partition(" ")[0]) > width
-        opens_file = len(lines) == 1 and lines[0] == above  # a headline may happen to fill its line
+        opens_file = len(lines) == 1 and lines[0] == [above]  # a headline may happen to fill its line
         runs_on = row[:1].islower() or (full and not opens_file)
         if row and above and runs_on and (full or not above.endswith((".", "!", "?"))):
-            lines[-1] += f" {row}"
+            lines[-1].append(row)
         elif row:
-            lines.append(row)
-    return lines
+            lines.append([row])
+    return [" ".join(line) for line in lines]
 
 
 def _restore_breaks(line: str) -> list[str]:

@@ -1,60 +1,84 @@
-"""Reading an article from a text, Markdown or HTML file, or from a URL."""
+"""Reading an article from a text, RTF, Markdown or HTML file, or from a URL."""
 
 import itertools
 import re
 import time
 import tomllib
-import warnings
 from pathlib import Path
 
 from cutline import __version__
-from cutline.errors import describe, require_extra
-from cutline.files import decode_text
+from cutline.errors import CutlineError, describe
+from cutline.files import ARTICLE_MEGABYTES, check_size, decode_text, read_bytes
 from cutline.news.article import Article, ArticleError, clean_article
+from cutline.news.web_page import read_page
 
-MAX_BYTES = 20_000_000
 TIMEOUT_SECONDS = 30
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-ARTICLE_SUFFIXES = (".txt", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES)
+ARTICLE_SUFFIXES = (".txt", ".rtf", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES)
+OTHER_MARKUP_SUFFIXES = (".eml", ".fodt", ".json", ".jsonl", ".mht", ".mhtml", ".tex", ".xml")
+NOT_READ = "is not text, Markdown or HTML in a known encoding; save it as plain text in UTF-8"
+MAX_MARKUP_CHARACTERS = 500_000
+MAX_FRONT_MATTER_CHARACTERS = 20_000
 
 URL = re.compile(r"https?://", re.IGNORECASE)
 HTML = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body|article|div|h1|p)\b", re.I | re.S
+    r"\s*+(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|article|div|h1|p)\b", re.I | re.S
 )
+COMMENTS_FIRST = re.compile(r"\A\s*+(?><!--.*?-->\s*)++", re.S)
+EMBEDDED_PICTURE = re.compile(r"base64,[A-Za-z0-9+/=]++|(?<![0-9a-f])[0-9a-f]{60}[0-9a-f\n]{200,}+")
+"""Base64 in Markdown, or hexadecimal in RTF."""
 
 
 def read_article(source: str | Path, *, id: str = "") -> Article:
     """The article in a file, or at an http or https address."""
-    name = f"the article {source}"
-    data = _fetch(source) if isinstance(source, str) and URL.match(source) else _read(Path(source))
+    name, lowered = f"the article {source}", str(source).lower()
+    is_url = isinstance(source, str) and URL.match(source)
     try:
-        text = decode_text(data, str(source))
+        text = decode_text(_fetch(str(source)) if is_url else read_bytes(Path(source), ARTICLE_MEGABYTES), str(source))
     except UnicodeError as error:
-        raise ArticleError(f"{name} is not text, Markdown or HTML in a known encoding") from error
-    if str(source).lower().endswith(MARKDOWN_SUFFIXES):
-        title, text = _from_markdown(*_front_matter(text, name))
-    elif str(source).lower().endswith(HTML_SUFFIXES) or HTML.match(text):
-        title, text = _from_html(text)
+        raise ArticleError(f"{name} {NOT_READ}") from error
+    except CutlineError as error:
+        raise ArticleError(str(error).replace(str(source), name, 1)) from error
+    if lowered.endswith(MARKDOWN_SUFFIXES):
+        title, text = _from_markdown(*_front_matter(_markup(text, name), name))
+    elif lowered.endswith(HTML_SUFFIXES) or HTML.match(text):
+        title, text = read_page(text, name)
+    elif lowered.endswith(OTHER_MARKUP_SUFFIXES):
+        raise ArticleError(f"{name} {NOT_READ}")
     else:
         return parse_article(text, id=id, name=name)
     return clean_article(text, title, id=id, name=name)
 
 
 def parse_article(text: str, *, id: str = "", name: str = "the article") -> Article:
-    """An article given as text: plain, or Markdown if it opens with a heading."""
-    title = None
+    """An article given as text: plain, RTF, or Markdown if it opens with a heading."""
+    title, text = None, COMMENTS_FIRST.sub("", text)
     if text.lstrip().startswith("# "):
-        title, text = _from_markdown(text)
+        title, text = _from_markdown(_markup(text, name))
+    elif text.lstrip().startswith("{\\rtf"):
+        text = _from_rtf(_markup(text, name), name)
     return clean_article(text, title, id=id, name=name)
 
 
-def _read(path: Path) -> bytes:
+def _markup(text: str, name: str) -> str:
+    """`text` without its pictures, if the rest is short enough to parse."""
+    if "base64," in text or "\\pict" in text:
+        text = EMBEDDED_PICTURE.sub("", text)
+    if len(text) > MAX_MARKUP_CHARACTERS:
+        raise ArticleError(
+            f"{name} has {len(text):,} characters with its markup; the limit is {MAX_MARKUP_CHARACTERS:,}"
+        )
+    return text
+
+
+def _from_rtf(text: str, name: str) -> str:
+    from striprtf.striprtf import rtf_to_text
+
     try:
-        with path.open("rb") as file:
-            return _within_limit(file.read(MAX_BYTES + 1), path)
-    except OSError as error:
-        raise ArticleError(f"cannot read the article {path}: {describe(error)}") from error
+        return str(rtf_to_text(text)).replace("\n", "\n\n")  # type: ignore[no-untyped-call]
+    except Exception as error:  # damaged markup can raise almost anything
+        raise ArticleError(f"{name} is RTF that cannot be read; save it as plain text in UTF-8") from error
 
 
 def _fetch(url: str) -> bytes:
@@ -62,24 +86,19 @@ def _fetch(url: str) -> bytes:
 
     headers = {"User-Agent": f"cutline/{__version__}", "Accept": "text/html, text/*;q=0.8"}
     deadline = time.monotonic() + 2 * TIMEOUT_SECONDS
-    data = b""
+    data = bytearray()
     try:
         with httpx.stream("GET", url, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True) as response:
             if not response.is_success:
                 raise httpx.HTTPError(f"the server answered {response.status_code} {response.reason_phrase}")
             for chunk in response.iter_bytes():
-                data = _within_limit(data + chunk, url)
+                data += chunk
+                check_size(url, len(data), ARTICLE_MEGABYTES)
                 if time.monotonic() > deadline:
                     raise httpx.HTTPError("the server is too slow")
-            return data
+            return bytes(data)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise ArticleError(f"cannot fetch the article {url}: {describe(error)}") from error
-
-
-def _within_limit(data: bytes, source: str | Path) -> bytes:
-    if len(data) > MAX_BYTES:
-        raise ArticleError(f"the article {source} is over the limit of {MAX_BYTES // 10**6} MB")
-    return data
+        raise CutlineError(f"cannot fetch {url}: {describe(error)}") from error
 
 
 def _front_matter(text: str, name: str) -> tuple[str, str | None]:
@@ -93,6 +112,8 @@ def _front_matter(text: str, name: str) -> tuple[str, str | None]:
         return text, None
     try:
         front, below = handler.split(text)
+        if len(front) > MAX_FRONT_MATTER_CHARACTERS:
+            raise ValueError(f"it is over the limit of {MAX_FRONT_MATTER_CHARACTERS:,} characters")
         fields = tomllib.loads(front) if is_toml else handler.load(front, Loader=yaml.BaseLoader)
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise ArticleError(f"{name} has front matter that cannot be read: {describe(error)}") from error
@@ -114,16 +135,3 @@ def _from_markdown(text: str, title: str | None = None) -> tuple[str | None, str
         elif opening.type == "paragraph_open":
             paragraphs.append(line)
     return title, "\n\n".join(paragraphs)
-
-
-def _from_html(text: str) -> tuple[str | None, str]:
-    """The title and the story. Figure captions are left out: nothing says that they are this photo's."""
-    require_extra("news", "Reading an HTML article", "trafilatura")
-    with warnings.catch_warnings(action="ignore"):  # it probes for SOCKS support, which warns if there is none
-        import trafilatura
-
-    unwanted = ["//figure", "//nav", "//aside", "//footer"]
-    story = trafilatura.extract(text, include_comments=False, include_tables=False, prune_xpath=unwanted)
-    if not story:
-        return None, ""
-    return trafilatura.extract_metadata(text).title, story.replace("\n", "\n\n")

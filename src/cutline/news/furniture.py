@@ -29,6 +29,7 @@ DATELINE = re.compile(
 )
 GLUED_LINK = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
 CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?(?::| by) [^()]*\)")
+LONGEST_SITE_NAME = 80
 SITE_NAME = re.compile(rf" (?:\| [^|]{{1,40}}|[-–—] (?:{AGENCY}|BBC \w+|The [A-Z]\w+(?: [A-Z]\w+){{0,2}}|\w+ Online))$")
 # A standfirst has no full stop, and may end in its writer's name.
 SIGNATURE = re.compile(
@@ -58,6 +59,7 @@ def _unsigned(line: str, story: list[str]) -> str:
 
 def drop_site_name(title: str) -> str:
     """A page's title without the " | Section | Site" that ends it."""
-    while match := SITE_NAME.search(title):
-        title = title[: match.start()].rstrip()
-    return title
+    end = len(title)
+    while match := SITE_NAME.search(title, max(end - LONGEST_SITE_NAME, 0), end):
+        end = match.start()
+    return title[:end].rstrip()

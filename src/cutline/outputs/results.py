@@ -11,10 +11,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cutline.errors import CutlineError, describe
-from cutline.files import decode_text
+from cutline.files import MEGABYTE, check_size, decode_text
 from cutline.record import Record
 
 OPENING = '{"schema": '
+LINE_MEGABYTES = 10
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -69,7 +70,9 @@ def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
             # UTF-8 as we write it, or UTF-16 as PowerShell's ">" saves it. An old editor may have saved some lines.
-            for line in io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape"):
+            text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
+            while line := text.readline(LINE_MEGABYTES * MEGABYTE + 1):
+                check_size(f"a line of {path}", len(line), LINE_MEGABYTES)
                 is_legacy = STRAY_BYTE.search(line) and not _is_torn(line)
                 yield decode_text(line.encode(errors="surrogateescape")) if is_legacy else line
     except OSError as error:
@@ -81,6 +84,6 @@ def _lines(path: Path) -> Iterator[str]:
 def _is_torn(line: str) -> bool:
     """Whether a line is the start of a record and no more. One whose braces close was spoilt in some other way."""
     text = line.rstrip("\0")  # a power cut leaves zeros
-    syntax = re.sub(r'"(?:[^"\\]|\\.?)*(?:"|$)', "", text)
+    syntax = re.sub(r'"(?:[^"\\]|\\.?)*+(?:"|$)', "", text)
     unclosed = text.startswith(OPENING) and syntax.count("{") > syntax.count("}")
     return not line.endswith("\n") and (unclosed or OPENING.startswith(text))

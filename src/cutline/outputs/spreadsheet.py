@@ -10,11 +10,11 @@ from typing import cast, get_args
 from cutline.errors import CutlineError
 from cutline.outputs.plain import Wording, keywords
 from cutline.record import Caption, Concept, Record, Style
-from cutline.tables import Row, read_table
+from cutline.tables import Row, in_order, read_table
 
 IMAGE_HEADINGS = ("image", "file_name", "file", "path", "photo", "image_path", "source_file")
-HEADER = ("image", "caption", "style", "keywords", "warnings", "error", "fingerprint")
-KEYWORD = re.compile(r'\s*"([^"]*[,;][^"]*)"\s*(?=[,;]|$)|([^,;]+)')
+HEADER = ("image", "caption", "style", "keywords", "warnings", "error", "fingerprint", "order")
+KEYWORD = re.compile(r'\s*+"([^",;]*+[,;][^"]*+)"\s*+(?=[,;]|$)|([^,;]+)')
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """What a spreadsheet would run. A leading apostrophe makes it text."""
 
@@ -30,8 +30,14 @@ def write_csv(records: Iterable[Record], partial: Path, wording: Wording) -> Non
 
 def read_csv(path: Path) -> Iterator[Record]:
     rows = read_table(path, {"image": IMAGE_HEADINGS, "caption": ("caption", "text", "description")})
-    for image, group in groupby(rows, key=lambda row: _cell(row, "image")):
-        same = list(group)
+    by_image: dict[str, list[Row]] = {}
+    for row in rows:
+        by_image.setdefault(_cell(row, "image"), []).append(row)
+    is_shuffled = len(by_image) < len(list(groupby(_cell(row, "image") for row in rows)))
+    for image, same in by_image.items():
+        if is_shuffled:  # without an order column, the styles' own order is the best that is left
+            same.sort(key=lambda row: get_args(Style).index(_style(row, path)))
+        same = in_order(same)
         if not image:
             raise CutlineError(f"{path}, line {same[0].line}: the image cell is empty")
         yield Record(
@@ -46,10 +52,10 @@ def _rows(record: Record, wording: Wording) -> Iterator[tuple[str, ...]]:
     if record.review == "rejected":
         return
     listed = ", ".join(f'"{name}"' if re.search("[,;]", name) else name for name in keywords(record))
-    for caption in record.captions[: 1 if wording.tags else None] or [Caption("")]:
+    for order, caption in enumerate(record.captions[: 1 if wording.tags else None] or [Caption("")], start=1):
         text = wording.main(record) if wording.tags else wording.text(record, caption)
         notes = "; ".join(caption.warnings), record.error or ""
-        yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or ""
+        yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or "", str(order)
 
 
 def _split(listed: str) -> list[str]:

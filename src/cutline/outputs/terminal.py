@@ -1,10 +1,9 @@
 """Records for a person to read. The caption goes to standard output, so that it can be piped; notes on it do not."""
 
-import re
-
 from rich.console import Console
 from rich.text import Text
 
+from cutline.errors import CONTROL, printable
 from cutline.record import Caption, Evidence, Record
 from cutline.writing.edits import doubted_words
 
@@ -17,18 +16,16 @@ SOURCES = {
     "metadata": "from the photo's tags",
     "unverified": "unverified: only the model says so",
 }
-# A sign, a file name or a server's reply must not be able to drive the terminal.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def show(record: Record, *, with_name: bool) -> None:
     out, notes = Console(soft_wrap=True), Console(stderr=True, soft_wrap=True)
     if record.error:
-        notes.print(Text(_printable(f"cutline: {record.image}: {record.error}"), "red"))
+        notes.print(Text(printable(f"cutline: {record.image}: {record.error}"), "red"))
         return
     indent = "  " * with_name
     if with_name:
-        out.print(Text(_printable(record.image), "bold"))
+        out.print(Text(printable(record.image), "bold"))
     # Where the captions go to a file and the notes to the screen, the notes would be about nothing in sight.
     with_notes = out.is_terminal or not notes.is_terminal or not with_name
     has_styles = len({caption.style for caption in record.captions}) > 1
@@ -39,11 +36,11 @@ def show(record: Record, *, with_name: bool) -> None:
         for note in _notes(caption) if with_notes else ():
             notes.print(Text(f"{indent}  ") + note)
     if record.concepts:
-        out.print(Text(_printable(f"{indent}keywords: {', '.join(concept.name for concept in record.concepts)}")))
+        out.print(Text(printable(f"{indent}keywords: {', '.join(concept.name for concept in record.concepts)}")))
 
 
 def _highlighted(caption: Caption) -> Text:
-    text = Text(_printable(caption.text))
+    text = Text(CONTROL.sub("\ufffd", caption.text))  # one for one, so that the spans stay right
     for evidence in caption.evidence:
         style = {"unverified": UNVERIFIED, "concept": "underline"}.get(evidence.source, VERIFIED)
         text.stylize(style, evidence.start, evidence.end)
@@ -60,8 +57,8 @@ def _notes(caption: Caption) -> list[Text]:
     for source, meaning in SOURCES.items():
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
             mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))
-            notes.append(Text(_printable(f"{mark} {', '.join(words)} ({meaning})"), style))
-    return notes + [Text(_printable(f"! {warning}"), "yellow") for warning in caption.warnings]
+            notes.append(Text(printable(f"{mark} {', '.join(words)} ({meaning})"), style))
+    return notes + [Text(printable(f"! {warning}"), "yellow") for warning in caption.warnings]
 
 
 def _phrases(text: str, evidence: list[Evidence]) -> list[str]:
@@ -74,7 +71,3 @@ def _phrases(text: str, evidence: list[Evidence]) -> list[str]:
             phrases.append(text[piece.start : piece.end])
         end = piece.end
     return phrases
-
-
-def _printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)

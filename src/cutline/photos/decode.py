@@ -10,7 +10,7 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from cutline.errors import PhotoError, describe
-from cutline.photos import colour, raw
+from cutline.photos import colour, raw, repair
 from cutline.photos.find import is_raw
 
 MAX_SIDE = 2048
@@ -18,7 +18,7 @@ MAX_PIXELS = 500_000_000
 """Above the 400 megapixels of the largest pixel-shift cameras."""
 
 # Naming the formats keeps out Pillow's rarer readers, one of which runs Ghostscript.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF", "BMP", "JPEG2000", "PSD", "PPM", "ICO")
+FORMATS = "JPEG PNG WEBP GIF TIFF AVIF HEIF BMP JPEG2000 PSD PPM ICO ICNS DDS PCX QOI TGA".split()
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
 CAMERA_TAGS = {ExifTags.Base.Make, ExifTags.Base.DNGVersion}
 DAMAGED = "the file is damaged or cut short"
@@ -39,6 +39,10 @@ if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
+
+
+class _UnopenedError(PhotoError):
+    """Pillow could not read the header."""
 
 
 def decode(source: Path | bytes, *, max_side: int = MAX_SIDE, max_pixels: int = MAX_PIXELS) -> Image.Image:
@@ -69,6 +73,25 @@ def _open_file(path: Path) -> BinaryIO:
 
 
 def _decode(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -> Image.Image:
+    try:
+        stored, outer_orientation = _load(stream, named_raw, max_side, max_pixels)
+    except (OSError, SyntaxError, ValueError, _UnopenedError):
+        if not (data := repair.repaired(stream)):
+            raise
+        stored, outer_orientation = _load(io.BytesIO(data), False, max_side, max_pixels)
+        if stored.format == "JPEG" and repair.is_unfinished(stored):
+            raise PhotoError(DAMAGED) from None
+    turn = UPRIGHT.get(_orientation(stored) or outer_orientation)
+    profile = stored.info.get("icc_profile")
+
+    photo = colour.eight_bit(_telling_frame(stored))
+    photo.thumbnail((max_side, max_side))
+    photo = colour.to_srgb(photo, profile)
+    photo.info = {}
+    return photo if turn is None else photo.transpose(turn)
+
+
+def _load(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -> tuple[Image.Image, int]:
     stored, outer_orientation = _open(stream, named_raw)
     if stored.width * stored.height > max_pixels:
         raise PhotoError(
@@ -78,14 +101,7 @@ def _decode(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -
     scale = min(1, max_side / max(stored.size))
     stored.draft(None, (max(1, round(stored.width * scale)), max(1, round(stored.height * scale))))
     stored.load()
-    turn = UPRIGHT.get(_orientation(stored) or outer_orientation)
-    profile = stored.info.get("icc_profile")
-
-    photo = colour.eight_bit(_telling_frame(stored))
-    photo.thumbnail((max_side, max_side))
-    photo = colour.to_srgb(photo, profile)
-    photo.info = {}
-    return photo if turn is None else photo.transpose(turn)
+    return stored, outer_orientation
 
 
 def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
@@ -97,15 +113,15 @@ def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
     try:
         stored = Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError as error:
-        if preview := raw.preview(stream):
+        if preview := raw.preview(stream, develop=named_raw):
             return preview
         if named_raw:
             raise PhotoError("the RAW file has no preview that can be read; export it as a JPEG") from error
         begins_well = head.startswith(SIGNATURES) or head[8:12] in (b"WEBP", b"heic", b"heix", b"mif1", b"avif")
-        raise PhotoError(DAMAGED if begins_well else "not an image in a known format") from error
+        raise _UnopenedError(DAMAGED if begins_well else "not an image in a known format") from error
     # Most RAW files are TIFF files too, whose first picture is a thumbnail.
     may_be_raw = stored.format == "TIFF" and (named_raw or not CAMERA_TAGS.isdisjoint(stored.getexif()))
-    return (raw.preview(stream) if may_be_raw else None) or (stored, 1)
+    return (raw.preview(stream, develop=named_raw) if may_be_raw else None) or (stored, 1)
 
 
 def _orientation(stored: Image.Image) -> int | None:
@@ -119,5 +135,10 @@ def _telling_frame(stored: Image.Image) -> Image.Image:
     """The first frame, or the middle one of an animation that opens on a blank."""
     animated = stored.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(stored, "is_animated", False)
     if animated and stored.getcolors(maxcolors=1):
-        stored.seek(getattr(stored, "n_frames", 1) // 2)
+        first = stored.copy()
+        try:
+            stored.seek(getattr(stored, "n_frames", 1) // 2)
+            stored.load()
+        except (OSError, EOFError):  # a viewer plays as much as there is
+            return first
     return stored

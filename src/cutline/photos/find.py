@@ -4,6 +4,7 @@
 
 import glob
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,12 +14,19 @@ CAMERA_SUFFIXES = frozenset(".jpg .jpeg .jpe .jfif .heic .heif .hif".split())
 RAW_SUFFIXES = frozenset(
     ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mrw .nef .nrw .orf .pef .raf .rw2 .rwl .sr2 .srw .x3f".split()
 )
-OTHER_SUFFIXES = frozenset(".apng .avif .bmp .gif .jp2 .mpo .pgm .png .ppm .psd .tif .tiff .webp".split())
+OTHER_SUFFIXES = frozenset(
+    ".apng .avif .bmp .dds .gif .icns .ico .j2k .jif .jp2 .jpf .mpo .pbm .pcx .pgm .pjpeg .png .pnm .ppm .psd .qoi "
+    ".tga .tif .tiff .webp".split()
+)
 SUFFIXES = CAMERA_SUFFIXES | RAW_SUFFIXES | OTHER_SUFFIXES
 
 # Thumbnail stores, bins and archive companions whose names do not begin with a dot.
 CLUTTER = frozenset(("__macosx", "@eadir", "@__thumb", "@recycle", "#recycle", "#snapshot", "$recycle.bin"))
 CLUTTER_ENDINGS = (".lrdata", "system volume information")
+
+# What trainers keep with a picture: OneTrainer's cat-masklabel.png and cat-condlabel.png, or masks/cat.png.
+HELPER_FILE = re.compile(r"(.+)[-_.](?:masklabel|condlabel|mask)\.png", re.IGNORECASE | re.DOTALL)
+HELPER_FOLDERS = frozenset(("mask", "masks", "conditioning", "conditioning_images"))
 
 
 def find_photos(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
@@ -26,8 +34,9 @@ def find_photos(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
 
     A named file is passed on even if it is missing or no photo, and so is a folder that cannot be listed:
     each then fails on its own, with its cause. Of a RAW file and its JPEG, only the JPEG is passed on.
+    Of a picture and its mask, only the picture is.
     """
-    named = _without_paired_raws([match for path in paths for match in _expand(os.fspath(path))])
+    named = _without_companions([match for path in paths for match in _expand(os.fspath(path))])
     walk = _Walk(named)
     for path in named:
         yield from walk.folder(path) if os.path.isdir(path) else walk.named_file(path)
@@ -65,9 +74,18 @@ def _expand(path: str) -> list[str]:
     return wanted or [path]
 
 
-def _without_paired_raws(paths: list[str]) -> list[str]:
-    developed = {os.path.splitext(path)[0] for path in paths if is_camera_image(path)}
-    return [path for path in paths if not (is_raw(path) and os.path.splitext(path)[0] in developed)]
+def _without_companions(paths: list[str]) -> list[str]:
+    developed, stems = _stems(filter(is_camera_image, paths)), _stems(paths)
+    return [
+        path
+        for path in paths
+        if not (is_raw(path) and os.path.splitext(path)[0] in developed)
+        and not ((helper := HELPER_FILE.fullmatch(path)) and helper[1] in stems)
+    ]
+
+
+def _stems(paths: Iterable[str]) -> set[str]:
+    return {os.path.splitext(path)[0] for path in paths}
 
 
 def _is_clutter(name: str) -> bool:
@@ -105,11 +123,23 @@ class _Walk:
         except OSError:
             yield path
             return
-        for name in _without_paired_raws(photos):
+        for name in _without_companions(photos):
             if (real, name) not in self._files:
                 yield os.path.join(path, name)
         for name in folders:
-            yield from self.folder(os.path.join(path, name))
+            if not self._holds_helpers(path, name, photos):
+                yield from self.folder(os.path.join(path, name))
+
+    def _holds_helpers(self, parent: str, name: str, photos: list[str]) -> bool:
+        """Whether each picture in a folder of masks is named after one above it, or in "images" beside it."""
+        if name.lower() not in HELPER_FOLDERS:
+            return False
+        try:
+            helpers, folders = self._list(os.path.join(parent, name))
+            beside = self._list(images)[0] if os.path.isdir(images := os.path.join(parent, "images")) else []
+        except OSError:
+            return False
+        return not folders and _stems(helpers) <= _stems(photos + beside)
 
     def _list(self, path: str) -> tuple[list[str], list[str]]:
         photos, folders = [], []

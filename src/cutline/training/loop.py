@@ -10,14 +10,14 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, note
 from cutline.files import write_text
 from cutline.metrics import CiderScorer
 from cutline.training.curves import draw_curves
 from cutline.training.features.load import Sample
 from cutline.training.logbook import Logbook, Validation
 from cutline.training.method import Method, Stage
-from cutline.training.progress import note, progress
+from cutline.training.progress import progress
 from cutline.training.run_folder import Run, read_tensors, write_tensors
 from cutline.training.schedule import batch_at, rate_factor, step_seed
 from cutline.training.snapshot import Snapshot, write_checkpoint

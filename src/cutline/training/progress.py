@@ -1,6 +1,5 @@
 """Progress on standard error: a bar on a terminal, and a line now and then in a log."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,12 +7,9 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from cutline.errors import note
+
 LOG_SECONDS = 60
-
-
-def note(line: str) -> None:
-    """One line, whatever codes a file's name holds."""
-    print("".join(letter if letter.isprintable() else " " for letter in line), file=sys.stderr)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from cutline.errors import CutlineError
-from cutline.files import read_text
+from cutline.files import NOTE_MEGABYTES, read_text
 
 Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
@@ -105,7 +105,7 @@ AnySettings = TypeVar("AnySettings", bound=RunSettings)
 def read_changes(config: Path | None, assignments: Sequence[str]) -> Changes:
     """A TOML file's tables, and then each `section.key=value`."""
     try:
-        tables = {} if config is None else tomllib.loads(read_text(config))
+        tables = {} if config is None else tomllib.loads(read_text(config, NOTE_MEGABYTES))
     except tomllib.TOMLDecodeError as error:
         raise CutlineError(f"{config} is not valid TOML: {error}") from error
     for name, table in tables.items():

@@ -11,7 +11,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 from filelock import FileLock, Timeout
 
-from cutline.errors import CutlineError, describe
+from cutline.errors import CutlineError, describe, note
 from cutline.photos.fingerprint import digest
 from cutline.training.data.example import Example
 from cutline.training.data.faults import caption_faults, report, require_enough
@@ -25,7 +25,6 @@ from cutline.training.logbook import Logbook
 from cutline.training.loop import Trainer, on_main
 from cutline.training.marker import is_run
 from cutline.training.method import Method, Words
-from cutline.training.progress import note
 from cutline.training.run_folder import Description, FeatureKind, Run
 from cutline.training.settings import Changes, RunSettings, Stress, changed
 from cutline.training.tensors import limit_threads

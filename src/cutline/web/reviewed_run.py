@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from cutline.errors import CutlineError
-from cutline.files import replacing
+from cutline.files import DATA_MEGABYTES, check_size, replacing
 from cutline.language.words import fold
 from cutline.outputs.report.doubts import rank, status
 from cutline.outputs.results import read_results
@@ -49,6 +49,8 @@ class ReviewedRun:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._stamp = stamp(path)
+        if path.is_file():  # a review holds the whole run
+            check_size(path, path.stat().st_size, DATA_MEGABYTES)
         self._entries = [StoredRecord.of(record) for record in read_results(path)]
         self._saving = threading.Lock()
         if not self._entries:

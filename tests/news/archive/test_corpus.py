@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -67,3 +68,21 @@ def test_a_bad_line_is_named_and_the_others_are_read(line, message, tmp_path):
 
 def test_the_openevents_database_is_read_whole(data):
     assert len(stories(data / "openevents/database.json")) == 135
+
+
+@pytest.mark.parametrize(
+    "cell", ['["a.jpg", "b.jpg"]', "['a.jpg','b.jpg']", "a.jpg; b.jpg", "a.jpg,b.jpg", "a.jpg b.jpg"]
+)
+@pytest.mark.parametrize("heading", ["image", "Photos"])
+def test_one_cell_or_field_may_list_the_photos(cell, heading, tmp_path):
+    with (tmp_path / "c.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([("id", "text", heading), (7, BODY, cell)])
+    (tmp_path / "c.jsonl").write_text(json.dumps({"id": 7, "text": BODY, heading: ["a.jpg", "b.jpg"]}))
+
+    assert stories(tmp_path / "c.csv") == stories(tmp_path / "c.jsonl") == [("7", BODY, [("a.jpg", ""), ("b.jpg", "")])]
+
+
+def test_a_comma_in_a_photos_name_makes_no_list(tmp_path):
+    (tmp_path / "c.jsonl").write_text(json.dumps({"id": 7, "text": BODY, "photo": "Paris, 2019.jpg"}))
+
+    assert stories(tmp_path / "c.jsonl") == [("7", BODY, [("Paris, 2019.jpg", "")])]

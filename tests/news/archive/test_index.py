@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -157,3 +158,10 @@ def test_only_an_uncertain_query_is_reranked_by_descriptions(tmp_path):
 
     assert [match.id for match in uncertain.articles] == ["river", "office", "far"]
     assert [match.score for match in uncertain.articles[:2]] == pytest.approx([(0.995 + 1) / 2, (1 - 1) / 2], abs=1e-3)
+
+
+def test_a_corpus_without_photos_is_told_the_fields_that_were_seen(corpus, tmp_path, caplog):
+    corpus.write_text(corpus.read_text().replace('"images"', '"gallery"'))
+
+    assert add(tmp_path / "index", corpus).photos_added == 0
+    assert re.search("No article has a photo.* saw the fields .*gallery", caplog.text)

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, describe
 from cutline.files import read_text
 from cutline.news.article import Article, clean_article
 from cutline.news.article_files import ARTICLE_SUFFIXES, read_article
@@ -19,7 +21,8 @@ from cutline.tables import heading_key, read_table
 CONTENT = ("content", "text", "body", "article")
 TITLE = ("title", "headline")
 ID = ("id", "article_id")
-IMAGE = ("file", "image", "photo", "file_name", "filename", "path", "image_id")
+IMAGE = ("file", "image", "photo", "file_name", "filename", "path", "image_id", "picture", "image_path", "src")
+IMAGES = ("images", "photos", "pictures", "files", "image_ids", "image_paths", "image_files")
 CAPTION = ("caption", "editorial_caption", "cutline")
 OPENEVENTS_IMAGES = "database_images"
 
@@ -35,6 +38,8 @@ class CorpusPhoto:
 class CorpusArticle:
     article: Article
     photos: tuple[CorpusPhoto, ...]
+    fields: tuple[str, ...] = field(default=(), compare=False)
+    """What the corpus calls its fields, for a message."""
 
 
 Entry = Callable[[], CorpusArticle]
@@ -62,6 +67,8 @@ def _json(path: Path, images: Path | None) -> Iterator[Entry]:
         if path.suffix.lower() == ".json" and error.msg != "Extra data":
             raise CutlineError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from error
         whole = None
+    except (ValueError, RecursionError) as error:
+        raise CutlineError(f"{path}: not valid JSON: {describe(error)}") from error
     if isinstance(whole, dict) and all(isinstance(fields, dict) for fields in whole.values()):  # OpenEvents
         beside = path.parent / OPENEVENTS_IMAGES
         folder = images or (beside if beside.is_dir() else path.parent)
@@ -79,11 +86,15 @@ def _json_line(line: str, folder: Path, place: str) -> CorpusArticle:
         return _story(json.loads(line.lstrip("\ufeff")), folder, place)
     except json.JSONDecodeError as error:
         raise CutlineError(f"{place}: not valid JSON: {error.msg} at column {error.colno}") from error
+    except (ValueError, RecursionError) as error:
+        raise CutlineError(f"{place}: not valid JSON: {describe(error)}") from error
 
 
 def _table(path: Path, folder: Path) -> Iterator[Entry]:
     """A row for each photo. Rows with the same id, or else the same text, are one article."""
-    rows = read_table(path, {"content": CONTENT, "file": IMAGE}, {"id": ID, "title": TITLE, "caption": CAPTION})
+    rows = read_table(
+        path, {"content": CONTENT, "file": IMAGE + IMAGES}, {"id": ID, "title": TITLE, "caption": CAPTION}
+    )
     groups = defaultdict(list)
     for row in rows:
         groups[row.cells.get("id") or row.cells["content"]].append(row)
@@ -124,20 +135,35 @@ def _story(fields: object, folder: Path, place: str) -> CorpusArticle:
     fields = _by_heading(fields)
     content = _first(fields, CONTENT)
     id = _first(fields, ID) or hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
-    listed = fields.get("images", [fields] if _first(fields, IMAGE) else []) or []
-    photos = tuple(_photo(image, folder, place) for image in (listed if isinstance(listed, list) else [listed]))
-    return CorpusArticle(clean_article(content, _first(fields, TITLE), id=id, name=f"{place}: the article"), photos)
+    listed = next(filter(None, map(fields.get, IMAGES)), [fields] if _first(fields, IMAGE) else [])
+    images = listed if isinstance(listed, list) else [listed]
+    photos = tuple(photo for image in images for photo in _photos(image, folder, place))
+    article = clean_article(content, _first(fields, TITLE), id=id, name=f"{place}: the article")
+    return CorpusArticle(article, photos, tuple(fields))
 
 
-def _photo(image: object, folder: Path, place: str) -> CorpusPhoto:
+def _photos(image: object, folder: Path, place: str) -> list[CorpusPhoto]:
     fields = _by_heading(image) if isinstance(image, dict) else {"file": image}
-    name = _first(fields, (*IMAGE, "id"))
-    if not name:
-        raise CutlineError(f'{place}: an image has no "file"')
+    listed = _first(fields, (*IMAGE, "id"))
+    if not listed:
+        raise CutlineError(f'{place}: an image has no "file"; its fields are {", ".join(fields)}')
+    names = [listed] if os.path.isfile(_path(listed, folder)) else _names_in(listed)  # noqa: PTH113
+    # One caption beside several photos may name people who are in only one of them.
+    return [CorpusPhoto(_path(name, folder), _first(fields, CAPTION) if len(names) == 1 else "") for name in names]
+
+
+def _names_in(cell: str) -> list[str]:
+    """A list as a script or a person writes it in one cell: "['a.jpg', 'b.jpg']", "a.jpg; b.jpg" or "a.jpg b.jpg"."""
+    parts = re.split(r"[\n,;|]|(?:(?<=\.[a-zA-Z]{3})|(?<=\.[a-zA-Z]{4})) ", cell)
+    names = [name for part in parts if (name := part.strip("[]'\" "))]
+    return names if len({is_photo(name) for name in names}) < 2 else [cell]  # "Paris, 2019.jpg" is one name
+
+
+def _path(name: str, folder: Path) -> Path:
     path = folder / PureWindowsPath(name).as_posix()
     # OpenEvents names its photos by id alone.
     spellings = [path, *(Path(f"{path}{suffix}") for suffix in (".jpg", ".jpeg", ".png", ".webp"))]
-    return CorpusPhoto(next((known for known in spellings if known.is_file()), path), _first(fields, CAPTION))
+    return next(filter(os.path.isfile, spellings), path)
 
 
 def _by_heading(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -81,17 +82,24 @@ def encode_photo(job: NewPhoto, siglip: Siglip) -> Encoded:
 
 def _stories(entries: Iterable[Entry], tally: IndexCounts) -> Iterator[CorpusArticle]:
     seen: dict[str, int] = {}
+    fields: dict[str, None] = {}
+    has_photos = False
     for entry in entries:
         try:
             story = entry()
         except CutlineError as error:
             tally.problems.append(str(error))
             continue
+        fields |= dict.fromkeys(story.fields)
+        has_photos = has_photos or bool(story.photos)
         if story.article.id not in seen:
             seen[story.article.id] = hash(story)
             yield story
         elif seen[story.article.id] != hash(story):
             tally.problems.append(f"two articles have the id {story.article.id}; the first was kept")
+    if seen and not has_photos:
+        hint = f'; expected "images", and saw the fields {", ".join(fields)}' if fields else ""
+        logging.getLogger(__name__).warning("No article has a photo, so a search will find none of them%s", hint)
 
 
 def _add_articles(
@@ -123,7 +131,8 @@ def _add_articles(
 def _jobs(story: CorpusArticle, tally: IndexCounts) -> Iterator[NewPhoto]:
     for photo in story.photos:
         try:
-            content = hashlib.sha256(photo.path.read_bytes()).hexdigest()
+            with photo.path.open("rb") as stream:
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
         except (OSError, ValueError) as error:
             tally.problems.append(f"{photo.path}: {describe(error)}")
             continue

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.errors import CutlineError, describe
+from cutline.files import MEGABYTE, check_size
 from cutline.runtime.checkpoint import Floats
 
 WORD_VECTOR, PHOC = 300, 604
@@ -84,7 +85,8 @@ class FastText:
         places, place = dict[bytes, int](), 0
         try:
             with self._path.open("rb") as lines:
-                for line in lines:
+                while line := lines.readline(MEGABYTE + 1):
+                    check_size(f"a line of {self._path}", len(line), 1)
                     word, _, numbers = line.removeprefix(b"\xef\xbb\xbf").partition(b" ")
                     if b" " in numbers.strip():  # the first line only counts the others
                         places.setdefault(word, place)

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, note
 from cutline.training.data.example import Example
 from cutline.training.data.splits import MIN_HELD_OUT
-from cutline.training.progress import note
 
 MIN_IMAGES = 10
 NAMED = 3

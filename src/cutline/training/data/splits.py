@@ -5,9 +5,8 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, note
 from cutline.training.data.example import Example
-from cutline.training.progress import note
 from cutline.training.settings import Data
 
 Split = Literal["val", "test"]

@@ -3,12 +3,14 @@
 import re
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from cutline.datasets.coco_ids import plain_id
 from cutline.errors import CutlineError, describe
+from cutline.files import MEGABYTE, check_size
 from cutline.photos.fingerprint import stamp
 from cutline.runtime.checkpoint import Floats
 from cutline.training.data.example import Example
@@ -16,6 +18,7 @@ from cutline.training.features.features import rows
 from cutline.training.features.source import Extracted, Source
 
 FILE_NAME = re.compile(r".*\.tsv(\.\d+)?", re.I)
+ROW_MEGABYTES = 50
 COLUMNS = "image_id, image_w, image_h, num_boxes, boxes, features"
 
 
@@ -38,7 +41,10 @@ class BottomUp(Source):
         done: set[str] = set()
         for file in self._files:
             with file.open("rb") as lines:
-                for number, line in enumerate(lines, start=1):
+                for number, line in enumerate(
+                    iter(partial(lines.readline, ROW_MEGABYTES * MEGABYTE + 1), b""), start=1
+                ):
+                    check_size(f"{file}, line {number}", len(line), ROW_MEGABYTES)
                     key = keys.get(_plain(line[: line.find(b"\t")].decode("utf-8-sig", "replace")))
                     if key is not None and key not in done:
                         done.add(key)
