@@ -68,3 +68,8 @@ def test_a_training_sets_readme_is_no_caption(tmp_path):
     for name in ("a.jpg", "a.txt", "README.txt", "labels.png", "labels.txt"):
         (tmp_path / name).write_text("A dog.")
     assert [entry.image for entry in read_dataset(tmp_path).entries] == ["a.jpg", "labels.png"]
+
+
+def test_a_heading_that_ends_in_a_very_long_number_is_no_caption_column(tmp_path):
+    (tmp_path / "a.csv").write_text(f"image,caption,caption_{'9' * 5000}\na.jpg,A dog,A note\n")
+    assert read_dataset(tmp_path / "a.csv").entries[0].captions == ("A dog",)

@@ -95,7 +95,7 @@ def articles_of(values: Sequence[object]) -> tuple[str, ...]:
 def _columns(present: tuple[object, ...], wanted: tuple[str, ...]) -> tuple[object, ...]:
     spelt = [heading_key(str(column)).replace("_", "") for column in present]
     for name in wanted:
-        pattern = re.compile(name.replace("_", "") + r"(\d*)")
+        pattern = re.compile(name.replace("_", "") + r"(\d{0,9})")
         numbered = [(int(m[1] or 0), index) for index, key in enumerate(spelt) if (m := pattern.fullmatch(key))]
         if numbered:
             return tuple(present[index] for _, index in sorted(numbered))
