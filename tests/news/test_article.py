@@ -8,6 +8,7 @@ from cutline.errors import CutlineError
 from cutline.news import article_files
 from cutline.news.article import MAX_CHARACTERS, clean_article
 from cutline.news.article_files import parse_article, read_article
+from cutline.news.furniture import drop_furniture
 
 TITLE = "Café owner wins a prize"
 FIRST = "Zoë Marsh has won £500 for the cakes that she bakes at her café on the quay, the judges said after the final."
@@ -233,13 +234,19 @@ def test_bulk_round_the_story_is_passed_over(name, text, tmp_path):
     ("name", "text", "limit"),
     [
         ("a.html", "<p>a" * 100_001, "100,000"),
+        ("a.html", "<div>a" * 300, "250"),
         ("a.html", "a" * 1_000_001, "1,000,000"),
         ("a.md", "*" * 500_001, "500,000"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_markup_past_a_limit_is_refused(name, text, limit, tmp_path):
     (tmp_path / name).write_text(text)
 
     with pytest.raises(CutlineError, match=f"the limit is {limit}"):
         read_article(tmp_path / name)
+
+
+def test_a_line_of_capitals_is_no_dateline():
+    line = "DO" * 90_000 + " - The bridge has opened."
+    assert drop_furniture([line, "LONDON - It is long."]) == [line, "It is long."]

@@ -25,7 +25,7 @@ END_OF_STORY = re.compile(r"Share or comment on this article|(?:Related|More) (?
 HIGHLIGHTS = re.compile(rf"^Story highlights.{{0,600}}?(?=\({AGENCY}\))")
 DATELINE = re.compile(
     rf"^(?:[A-Z][\w .,'/-]{{0,45}}?)?\({AGENCY}\) ?[-–—]* ?"
-    r"|^[A-Z]{4,}[A-Z ]*(?:, [A-Z][\w.]+)? [-–—]{1,2} (?=[A-Z])"
+    r"|^[A-Z]{4}[A-Z ]{0,60}(?:, [A-Z][\w.]+)? [-–—]{1,2} (?=[A-Z])"
 )
 GLUED_LINK = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
 CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?(?::| by) [^()]*\)")

@@ -7,6 +7,7 @@ from cutline.errors import require_extra
 from cutline.news.article import ArticleError
 
 MAX_TAGS = 100_000
+MAX_DEPTH = 250
 MAX_TEXT_CHARACTERS = 1_000_000
 BESIDE_THE_STORY = ("figure", "nav", "aside", "footer")
 """Figure captions are left out too: nothing says that they are this photo's."""
@@ -27,6 +28,8 @@ def read_page(html: str, name: str) -> tuple[str | None, str]:
         page = document_fromstring(html.encode(errors="replace"), parser)
     except etree.ParserError:  # no markup and no text
         return None, ""
+    if page.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
+        raise ArticleError(f"{name} has tags nested too deeply; the limit is {MAX_DEPTH}")
     etree.strip_elements(page, "style", "svg", with_tail=False)
     for script in page.xpath("//script[not(@type = 'application/ld+json')]"):
         script.drop_tree()
@@ -44,9 +47,10 @@ def read_page(html: str, name: str) -> tuple[str | None, str]:
 
 def _unwrap_story(page: Any) -> None:
     """Some themes put the whole story in an <aside>. One that holds most of the prose is not beside anything."""
-    total, stories = _prose(page), page.xpath("//*[self::article or self::main][.//h1 and .//p]")
+    prose = _prose(page)
+    total, stories = prose[page], page.xpath("//*[self::article or self::main][.//h1 and .//p]")
     for element in list(page.iter(*BESIDE_THE_STORY)):
-        inside = _prose(element)
+        inside = prose[element]
         holds_headline = element.find(".//h1") is not None
         if inside * (HEADLINE_WEIGHT if holds_headline else 1) > total - inside and (holds_headline or not stories):
             element.tag = "div"
@@ -56,5 +60,12 @@ def _unwrap_story(page: Any) -> None:
                     outside.drop_tree()
 
 
-def _prose(element: Any) -> int:
-    return sum(len(text.strip()) for text in element.xpath(".//p//text()[not(ancestor::a)]"))
+def _prose(page: Any) -> dict[Any, int]:
+    """For each element, how many characters of it stand in paragraphs and outside links."""
+    unlinked: dict[Any, int] = {}
+    prose: dict[Any, int] = {}
+    for element in reversed(list(page.iter())):  # children first
+        own = sum(len((text or "").strip()) for text in (element.text, *(child.tail for child in element)))
+        unlinked[element] = 0 if element.tag == "a" else own + sum(unlinked[child] for child in element)
+        prose[element] = unlinked[element] if element.tag in ("p", "a") else sum(prose[child] for child in element)
+    return prose

@@ -53,7 +53,7 @@ def _notes(caption: Caption) -> list[Text]:
     """One line for each source, which also tells them apart without colour."""
     notes = []
     if doubted := dict.fromkeys(doubted_words(caption)):
-        notes.append(Text(_printable(f"✗ {', '.join(doubted)} (doubted: the picture may not show this)"), "red"))
+        notes.append(Text(printable(f"✗ {', '.join(doubted)} (doubted: the picture may not show this)"), "red"))
     for source, meaning in SOURCES.items():
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
             mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))
