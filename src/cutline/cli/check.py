@@ -57,7 +57,7 @@ def check(
 
 
 def _show_ranked(records: list["Record"], *, as_json: bool) -> None:
-    from cutline.cli.progress import note
+    from cutline.errors import note
     from cutline.outputs.report.doubts import rank, status
     from cutline.outputs.terminal import show
 
