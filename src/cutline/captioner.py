@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PIL.Image import Image
-
 from cutline.concepts.gate import guide_for
 from cutline.concepts.scene import SceneCheck
 from cutline.encoders.reading import Reader
@@ -18,6 +16,7 @@ from cutline.loading import Models
 from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Record
+from cutline.signs.plain import write_plainly
 from cutline.signs.writer import SignWriter
 from cutline.training.marker import refuse_instructions
 from cutline.writing.brief import Brief, Known, Writer, briefs
@@ -64,18 +63,23 @@ class Captioner:
             self._models.desk().open(options.article, options.article_text, options.index) if options.is_news else None
         )
         try:
-            return self._describe(name, decode(photo if isinstance(photo, bytes) else Path(photo)), story, options)
+            return self._describe(name, photo if isinstance(photo, bytes) else Path(photo), story, options)
         except PhotoError as error:
             return Record(image=name, error=str(error))
 
-    def _describe(self, name: str, picture: Image, story: "StorySource | None", options: Options) -> Record:
-        models, wanted = self._models, briefs(options)
+    def _describe(self, name: str, source: Path | bytes, story: "StorySource | None", options: Options) -> Record:
+        models, wanted, picture = self._models, briefs(options), decode(source)
         is_capable = not models.trained and models.engine().capable
         language = foreign_language(options.language, capable=is_capable)
-        facts = gather(models, picture, options)
+        facts = gather(models, picture, options, source)
         if models.trained:
             captions, facts = _write_and_check(models.trained().look(picture, facts, options.n), facts, wanted)
             return facts.record(name, SceneCheck(None, facts, models.siglip()).inspect(captions))
+
+        plain = [check(it, facts) for brief in wanted for it in write_plainly(picture, facts, brief) or ()]
+        styles = [brief.style for brief in wanted]
+        if not (wanted := [brief for brief in wanted if all(it.style != brief.style for it in plain)]):
+            return facts.record(name, plain)
 
         view = models.engine().look(picture)
         writer = SignWriter(picture, view, is_capable, guide_for(view, facts.keywords) if options.guided else None)
@@ -91,7 +95,7 @@ class Captioner:
             captions = SceneCheck(view, facts, siglip).inspect(captions)
         if language:
             captions = [translate(view, it, language, wanted[0], has_article=story is not None) for it in captions]
-        return facts.record(name, captions)
+        return facts.record(name, sorted(plain + captions, key=lambda it: styles.index(it.style)))
 
 
 def _write_and_check(writer: Writer[Known], facts: Known, wanted: Sequence[Brief]) -> tuple[list[Caption], Known]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cutline.concepts.keywords import ConceptFinder
     from cutline.encoders.siglip import Siglip
     from cutline.news.desk import NewsDesk
+    from cutline.signs.kinds import KindFinder
     from cutline.training.run_writer import TrainedModel
 
 Loaded = TypeVar("Loaded")
@@ -52,6 +53,7 @@ class Models:
         self.reader = Lazy(lambda: reader or _load_ocr())
         self.siglip = Lazy(_load_siglip)
         self.concepts = Lazy(lambda: _load_concepts(self.siglip()))
+        self.kinds = Lazy(lambda: _load_kinds(self.siglip()))
         self.desk = Lazy(lambda: _load_desk(self.engine))
         self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
 
@@ -72,6 +74,12 @@ def _load_concepts(siglip: "Siglip") -> "ConceptFinder":
     from cutline.concepts.keywords import ConceptFinder
 
     return ConceptFinder(siglip)
+
+
+def _load_kinds(siglip: "Siglip") -> "KindFinder":
+    from cutline.signs.kinds import KindFinder
+
+    return KindFinder(siglip)
 
 
 def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel":

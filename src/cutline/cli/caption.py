@@ -17,7 +17,8 @@ def caption(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, folders, wildcards or a CSV.")],
     n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions, each about other text.")] = 1,
     style: Annotated[
-        Literal[Style, "tags"], typer.Option(help="One sentence, alt text, a paragraph, or keywords for files.")
+        Literal[Style, "tags"],
+        typer.Option(help="One sentence, alt text, a paragraph, all the text in the picture, or keywords for files."),
     ] = "caption",
     also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
     words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,

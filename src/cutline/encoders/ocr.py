@@ -18,6 +18,7 @@ from onnxruntime import InferenceSession
 from PIL import Image
 
 from cutline.encoders.ctc import Alphabet
+from cutline.encoders.pages import find_every_line, read_page
 from cutline.encoders.quads import Corners, joined, part, sides
 from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.encoders.text_regions import find_lines, straighten
@@ -33,6 +34,8 @@ MAX_LINE_WIDTH = 40 * LINE_HEIGHT
 WIDTH_BUDGET = 120 * LINE_HEIGHT
 MIN_CONFIDENCE = 0.5
 SURE = 0.9
+FEW_LINES = 20
+"""A page with more has no print so large that the detector cuts its words in two."""
 
 
 class Ocr:
@@ -56,6 +59,13 @@ class Ocr:
         read = zip(lines, crops, strict=True)
         legible = [(line, corners) for line, (_, corners) in read if line.confidence >= MIN_CONFIDENCE]
         return tuple(sorted(self._mended(photo, legible), key=lambda line: (line.box[1], line.box[0])))
+
+    def read_all(self, picture: Image.Image) -> tuple[ReadLine, ...]:
+        """Every line, in no order. It takes time in proportion to the text."""
+        found = find_every_line(picture, lambda tile: _run(self._detector, tile, tile.size)[0, 0])
+        read = read_page(picture, found, self._recognise)
+        legible = [(line, corners) for line, corners in read if line.confidence >= MIN_CONFIDENCE]
+        return tuple(self._mended(picture, legible) if len(legible) <= FEW_LINES else (line for line, _ in legible))
 
     def _mended(self, photo: Image.Image, read: Sequence[tuple[ReadLine, Corners]]) -> list[ReadLine]:
         """The detector may cut a word in large print in two ("GOOI", "DWILL"). Such pieces are read again as one."""
@@ -107,10 +117,11 @@ class Ocr:
                 box=part(corners, start / len(frames), end / len(frames)),
                 confidence=fmean(character.confidence for character in run),
                 letter_costs=costs[start:end],
+                weakest=min((character.confidence for character in run if character.text.isalnum()), default=1.0),
             )
             for run, start, end in zip(runs, edges, edges[1:], strict=False)
         )
-        return ReadLine(words, part(corners, 0, 1), height=min(sides(corners)))
+        return ReadLine(words, part(corners, 0, 1), height=min(sides(corners)), corners=corners)
 
 
 def model_file(task: str) -> Path:

@@ -1,5 +1,7 @@
 """The geometry of a line of text, which may be slanted or seen in perspective."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +33,11 @@ def part(corners: Corners, start: float, end: float) -> Box:
     points = np.concatenate([origins + directions * start, origins + directions * end]).clip(0, 1)
     left, top, right, bottom = (round(float(edge), 4) for edge in (*points.min(axis=0), *points.max(axis=0)))
     return left, top, right, bottom
+
+
+def enclosing(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def joined(first: Corners, second: Corners) -> Corners | None:

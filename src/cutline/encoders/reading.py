@@ -1,12 +1,15 @@
 """What a reader of text in pictures returns."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from PIL.Image import Image
 
+from cutline.encoders.quads import Corners
 from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
+
+SURE_OF_WORD, SURE_OF_DIGIT = 0.8, 0.9
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,15 @@ class ReadWord:
     confidence: float
     letter_costs: Floats | None = field(default=None, compare=False, repr=False)
     """What else the word might say, for `ctc.spelling_cost`."""
+    weakest: float = field(default=1.0, compare=False, repr=False)
+    """The confidence of its least sure letter or digit."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """A reader can mend one wrong letter of a word, but not one wrong digit of a number."""
+        if any(map(str.isdigit, self.text)):
+            return min(self.confidence, self.weakest) < SURE_OF_DIGIT
+        return self.confidence < SURE_OF_WORD
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,8 @@ class ReadLine:
     height: float
     """The size of the print as a fraction of the photo, which the box overstates for a slanted line."""
     upside_down: bool = False
+    corners: Corners | None = field(default=None, compare=False, repr=False)
+    """As fractions of the photo. They show which way the line runs."""
 
     @property
     def text(self) -> str:
@@ -38,3 +52,10 @@ class ReadLine:
 
 class Reader(Protocol):
     def read(self, photo: Image) -> tuple[ReadLine, ...]: ...
+
+
+@runtime_checkable
+class PageReader(Protocol):
+    """A reader that can also take the time to read every line, however small, and whichever way up the page is."""
+
+    def read_all(self, picture: Image) -> tuple[ReadLine, ...]: ...

@@ -20,13 +20,13 @@ MAX_REGIONS = 1000
 TALL = 1.5
 
 
-def find_lines(probabilities: Floats, size: tuple[int, int]) -> list[Corners]:
+def find_lines(probabilities: Floats, size: tuple[int, int], limit: int | None = MAX_REGIONS) -> list[Corners]:
     """The lines' corners, in whole pixels of a photo of `size`, which the map covers."""
     marked = cv2.dilate((probabilities > MIN_PIXEL).astype(np.uint8), np.ones((2, 2), np.uint8))
     outlines, _ = cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     scale = np.divide(size, probabilities.shape[::-1])
     lines = []
-    for core in map(cv2.minAreaRect, outlines[:MAX_REGIONS]):
+    for core in map(cv2.minAreaRect, outlines[:limit]):
         centre, (width, height), angle = core
         if min(width, height) >= MIN_CORE_PIXELS and _mean_inside(probabilities, cv2.boxPoints(core)) >= MIN_REGION:
             margins = GROWTH * width * height / (width + height)
@@ -39,11 +39,17 @@ def straighten(pixels: NDArray[np.uint8], corners: Corners) -> tuple[Image.Image
     """The line cut out and laid level, and its corners. A tall one is taken to run downwards."""
     length, height = map(int, sides(corners))
     if height >= TALL * length:
-        corners, length, height = np.roll(corners, -1, axis=0), height, length
+        corners = np.roll(corners, -1, axis=0)
+    return cut_out(pixels, corners), corners
+
+
+def cut_out(pixels: NDArray[np.uint8], corners: Corners) -> Image.Image:
+    """The line laid level, with its first corner at the top left."""
+    length, height = map(int, sides(corners))
     level = np.array([(0, 0), (length, 0), (length, height), (0, height)], np.float32)
     warp = cv2.getPerspectiveTransform(corners, level)
     crop = cv2.warpPerspective(pixels, warp, (length, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return Image.fromarray(crop), corners
+    return Image.fromarray(crop)
 
 
 def _mean_inside(probabilities: Floats, corners: cv2.typing.MatLike) -> float:

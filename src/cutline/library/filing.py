@@ -84,7 +84,7 @@ class Filer:
                 return not self.history.written(target, field)
             return not fields.held(contents[target], field) and not self._hidden(target, field, contents)
 
-        tagged: list[Field] = [] if self._to.wording.tags else [*styles]
+        tagged: list[Field] = [] if self._to.wording.tags else [style for style in styles if style != "text"]
         if self._to.keywords:
             tagged.append("keywords")
         if self._to.overwrite or self._is_superseded(photo):
@@ -149,6 +149,8 @@ class Filer:
             return [] if wording.tags else list(wording.by_style(record).items())
         if line := wording.training_line(record):
             return [(TEXT, line)]
+        if wording.is_meant_empty(record):
+            return []
         missing = "keywords" if wording.tags else "caption, or none without unverified claims (see --keep-unverified)"
         raise PhotoError(f"cannot write {target.path}: the record has no {missing}")
 

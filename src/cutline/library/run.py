@@ -72,6 +72,8 @@ def open_batch(order: Order) -> Iterator["Batch"]:
 class Batch:
     def __init__(self, order: Order, stack: ExitStack) -> None:
         self._order, self._to = order, order.destinations
+        if order.options.style == "text" and {"xmp", "embed"} & set(self._to.kinds):
+            raise CutlineError("a photo has no tag for a transcript: use --style text with --write txt or -o")
         self._settings = settings_fingerprint(order.model, order.options)
         self._namesakes = Namesakes()
         self._ledger = stack.enter_context(closing(Ledger()))
@@ -120,12 +122,18 @@ class Batch:
 
     def _list_photos(self) -> int:
         total = 0
-        for item in filter(self._ledger.enqueue, self._order.items or list_items(self._order.paths)):
+        passed_over: dict[str, str] = {}
+        items = self._order.items or list_items(self._order.paths, passed_over.__setitem__)
+        for item in filter(self._ledger.enqueue, items):
             total += 1
             if self._journal and (record := self._ledger.get(item.image)) and not self._still_holds(record, item):
                 if self._writer and not record.error:
                     self._writer.supersede(Path(item.image))
                 self._journal.drop(item.image)
+        for path, reason in passed_over.items():
+            log.warning("passed over %r: %s", path, reason)
+        if passed_over:
+            log.warning("pictures passed over: %d", len(passed_over))
         if not total:
             raise CutlineError(f"found no photos in {', '.join(self._order.paths[:3])}")
         return total

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from cutline.language.removal import remove
 from cutline.photos.fingerprint import digest
-from cutline.record import Caption, Record, Style
+from cutline.record import Caption, Record, Span, Style
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 """What XML forbids or UTF-8 cannot hold."""
+DOUBTFUL = "[?]"
 NOTHING_LEFT = "nothing of the caption is left without its unverified claims (see --keep-unverified)"
 
 
@@ -23,15 +24,21 @@ class Wording:
     suffix: str = ""
 
     def text(self, record: Record, caption: Caption) -> str:
-        """The caption on one line, without the claims that neither evidence nor a person vouches for."""
+        """The caption on one line, without the claims that neither evidence nor a person vouches for.
+
+        A transcript keeps its lines, and its doubtful words are marked: a gap in it would go unnoticed.
+        """
         doubts = [(claim.start, claim.end) for claim in caption.evidence if claim.source == "unverified"]
-        if doubts and not self.keep_unverified and not _vouched_for(record):
-            return one_line(remove(caption.text, doubts))
-        return one_line(caption.text)
+        if self.keep_unverified or _vouched_for(record):
+            doubts = []
+        if caption.style == "text":
+            return _marked(caption.text, doubts)
+        return one_line(remove(caption.text, doubts) if doubts else caption.text)
 
     def by_style(self, record: Record) -> dict[Style, str]:
-        """The first caption in each style."""
-        return {caption.style: text for caption in reversed(record.captions) if (text := self.text(record, caption))}
+        """The first caption in each style that photos have a tag for."""
+        tagged = [caption for caption in record.captions if caption.style != "text"]
+        return {caption.style: text for caption in reversed(tagged) if (text := self.text(record, caption))}
 
     def main(self, record: Record) -> str:
         """The first caption, or the list of tags. Empty if the record has nothing to publish."""
@@ -43,7 +50,12 @@ class Wording:
 
     def leaves_nothing(self, record: Record) -> bool:
         """Whether the record has a caption to publish, and all of it goes with its unverified claims."""
-        return publishable(record) and bool(record.captions) and not self.tags and not self.main(record)
+        has_words = bool(record.captions) and not self.is_meant_empty(record)
+        return publishable(record) and has_words and not self.tags and not self.main(record)
+
+    def is_meant_empty(self, record: Record) -> bool:
+        """Whether its first caption is a decoration's alt text, or the transcript of a picture with no text."""
+        return not self.tags and bool(record.captions) and not record.captions[0].text
 
     def training_line(self, record: Record) -> str:
         """The main text with its trigger word, prefix and suffix."""
@@ -71,6 +83,12 @@ def captions_fingerprint(record: Record) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(UNPRINTABLE.sub("", text).split())
+
+
+def _marked(transcript: str, doubts: list[Span]) -> str:
+    for _, end in sorted(doubts, reverse=True):
+        transcript = f"{transcript[:end]}{DOUBTFUL}{transcript[end:]}"
+    return "\n".join(filter(None, map(one_line, transcript.splitlines())))
 
 
 def _vouched_for(record: Record) -> bool:

@@ -28,11 +28,14 @@ def show(record: Record, *, with_name: bool) -> None:
         out.print(Text(printable(record.image), "bold"))
     # Where the captions go to a file and the notes to the screen, the notes would be about nothing in sight.
     with_notes = out.is_terminal or not notes.is_terminal or not with_name
+    if record.kind != "photo" and with_notes:
+        notes.print(Text(f"{indent}kind: {record.kind}", "dim"))
     has_styles = len({caption.style for caption in record.captions}) > 1
     for caption in record.captions:
         if has_styles and with_notes:
             notes.print(Text(f"{indent}{caption.style}:", "dim"))
-        out.print(Text(indent) + _highlighted(caption))
+        for row in _highlighted(caption).split(allow_blank=True):
+            out.print(Text(indent) + row)
         for note in _notes(caption) if with_notes else ():
             notes.print(Text(f"{indent}  ") + note)
     if record.concepts:
@@ -40,7 +43,8 @@ def show(record: Record, *, with_name: bool) -> None:
 
 
 def _highlighted(caption: Caption) -> Text:
-    text = Text(CONTROL.sub("\ufffd", caption.text))  # one for one, so that the spans stay right
+    rows = caption.text.split("\n") if caption.style == "text" else [caption.text]
+    text = Text("\n".join(CONTROL.sub("\ufffd", row) for row in rows))  # one for one, so that the spans stay right
     for evidence in caption.evidence:
         style = {"unverified": UNVERIFIED, "concept": "underline"}.get(evidence.source, VERIFIED)
         text.stylize(style, evidence.start, evidence.end)
@@ -55,6 +59,8 @@ def _notes(caption: Caption) -> list[Text]:
     if doubted := dict.fromkeys(doubted_words(caption)):
         notes.append(Text(printable(f"✗ {', '.join(doubted)} (doubted: the picture may not show this)"), "red"))
     for source, meaning in SOURCES.items():
+        if caption.style == "text" and source == "text":  # that would be the transcript again
+            continue
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
             mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))
             notes.append(Text(printable(f"{mark} {', '.join(words)} ({meaning})"), style))

@@ -10,7 +10,7 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from cutline.errors import PhotoError, describe
-from cutline.photos import colour, raw, repair
+from cutline.photos import colour, raw, repair, svg
 from cutline.photos.find import is_raw
 
 MAX_SIDE = 2048
@@ -110,6 +110,8 @@ def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
     if not head:
         raise PhotoError("the file is empty")
     stream.seek(0)
+    if svg.looks_like_svg(head):
+        return svg.render(stream.read(svg.MAX_BYTES + 1)), 1
     try:
         stored = Image.open(stream, formats=FORMATS)
     except UnidentifiedImageError as error:

@@ -7,12 +7,14 @@ from PIL import Image
 
 from cutline.encoders.reading import ReadLine
 from cutline.language.words import count_words
+from cutline.runtime.checkpoint import Floats
 
 MAX_WORDS, MAX_LINES = 12, 4
 SIDE = 128
 SAME_COLOUR = 12
 SEEN_SIDE = 512
 MIN_SHARPNESS = 0.15
+CLEAR_EDGE = 30
 
 BLANK = "the picture is one flat colour, so anything that the caption sees in it is made up"
 BLURRED = "the picture is blurred, so what the caption sees in it may be a guess"
@@ -31,10 +33,21 @@ def is_blurred(photo: Image.Image) -> bool:
     """Whether even its sharpest edges are soft for its contrast, at the size at which a model sees it."""
     small = photo.convert("L")
     small.thumbnail((SEEN_SIDE, SEEN_SIDE))
-    grey = np.pad(np.asarray(small, np.float32), 1, mode="edge")
-    edges = np.abs(4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:])
+    grey = np.asarray(small, np.float32)
     contrast = np.ptp(np.percentile(grey, (1, 99)))
-    return bool(contrast > SAME_COLOUR and np.percentile(edges, 99.9) < MIN_SHARPNESS * contrast)
+    return bool(contrast > SAME_COLOUR and np.percentile(_edges(grey), 99.9) < MIN_SHARPNESS * contrast)
+
+
+def is_featureless(photo: Image.Image) -> bool:
+    """Whether it is too dark, too pale or too blurred to have one clear edge, even as a thumbnail."""
+    grey = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.BOX).convert("L"), np.float32)
+    return bool(np.percentile(_edges(grey), 99.9) < CLEAR_EDGE)
+
+
+def evenness(photo: Image.Image) -> float:
+    """The share of its pixels that are just like the next one along, or down. A camera leaves few such."""
+    pixels = np.asarray(photo.resize((SIDE, SIDE), Image.Resampling.NEAREST), np.int16)
+    return max(float((np.abs(np.diff(pixels, axis=axis)).max(axis=2) <= 1).mean()) for axis in (0, 1))
 
 
 def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
@@ -51,3 +64,8 @@ def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
         return True
     drawn = int((np.abs(rest - np.median(rest, axis=0)).max(axis=1) > SAME_COLOUR).sum())
     return drawn <= min(1.2 * is_text.sum(), 0.35 * len(rest))
+
+
+def _edges(grey: Floats) -> Floats:
+    grey = np.pad(grey, 1, mode="edge")
+    return np.abs(4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:])

@@ -11,10 +11,8 @@ from cutline.engines.protocol import LogitFilter, View
 from cutline.errors import PhotoError
 from cutline.language.claims import names
 from cutline.language.shorten import shorten
-from cutline.record import Caption, Evidence
+from cutline.record import Caption
 from cutline.signs.anchors import Anchor, focus_on, propose_anchors
-from cutline.signs.flat import is_wordmark
-from cutline.signs.graphs import in_reading_order
 from cutline.signs.guesses import is_sure_of_a_name, without_guessed_place
 from cutline.signs.names import complete_name
 from cutline.signs.quoting import is_about_signs, lead_with
@@ -25,7 +23,6 @@ from cutline.writing.context import with_context
 from cutline.writing.draft import Draft, Prompting, prompting_for, write_draft
 from cutline.writing.facts import Facts
 from cutline.writing.fitting import ALL_OMITTED, fitted, omitted_spans
-from cutline.writing.readings import phrase
 
 PROMINENT = 0.05
 """Text with a lower anchor score leads the draft only if the scene itself is about signs."""
@@ -45,8 +42,7 @@ class SignWriter:
     guide: Guide | None = None
 
     def write(self, facts: Facts, brief: Brief) -> tuple[list[Caption], Facts]:
-        is_text = brief.style == "alt" and is_wordmark(self.picture, facts.lines)
-        captions, lines = self._transcribe(facts, brief) if is_text else self._compose(facts, brief)
+        captions, lines = self._compose(facts, brief)
         facts = replace(facts, lines=tuple(lines))
         return captions, self.guide.credit(facts, captions) if self.guide else facts
 
@@ -65,15 +61,6 @@ class SignWriter:
         if not best.text:
             raise PhotoError(ALL_OMITTED)
         return [best, *(caption for caption in others if caption.anchor)], lines
-
-    def _transcribe(self, facts: Facts, brief: Brief) -> tuple[list[Caption], list[ReadLine]]:
-        """Alt text for a picture that is only words: those words."""
-        lines = settle_lines(self.view, facts.lines, "", signs=len(facts.lines))
-        text = phrase([word for line in in_reading_order(lines) for word in line.words])
-        if omitted_spans(text, brief.omit) or not brief.limit.allows(text):
-            return self._compose(replace(facts, lines=tuple(lines)), replace(brief, count=1))
-        anchor = next((anchor.word for anchor in propose_anchors(lines)), None)
-        return [Caption(text, anchor, (Evidence(0, len(text), "unverified"),), brief.style)], lines
 
     def _draft(self, facts: Facts, brief: Brief) -> tuple[Prompting, Draft]:
         def prompting(*, has_text: bool) -> Prompting:

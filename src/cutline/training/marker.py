@@ -18,6 +18,7 @@ def refuse_instructions(options: Options) -> None:
     """A trained model takes no prompt, and has learnt one kind of sentence."""
     asked = {
         "--style long": "long" in (options.style, *options.also),
+        "--style text": "text" in (options.style, *options.also),
         "--article": options.article is not None or options.article_text is not None,
         **{
             f"--{name}": getattr(options, name)

@@ -69,10 +69,15 @@ def _apply(record: Record, change: Change) -> Record:
     if isinstance(change, Choose):
         front = [other.style for other in captions].index(caption.style)
         captions.insert(front, captions.pop(change.caption))
-    elif (text := " ".join(change.text.split())) != caption.text:
+    elif (text := _typed(change.text, keeps_lines=caption.style == "text")) != caption.text:
         captions[change.caption] = reword(caption, text)
         record = replace(record, review="edited")
     return _accept(replace(record, captions=tuple(captions)))
+
+
+def _typed(text: str, *, keeps_lines: bool) -> str:
+    lines = text.splitlines() if keeps_lines else [text]
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
 def _accept(record: Record) -> Record:

@@ -1,5 +1,6 @@
 """What a writer is asked for, and what it gives back."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -9,7 +10,12 @@ from cutline.options import Options
 from cutline.record import Caption, Style
 from cutline.writing.facts import Facts
 
-DEFAULT_LIMITS: Mapping[Style, Limit] = {"caption": Limit(30), "alt": Limit(40, 250), "long": Limit(100)}
+DEFAULT_LIMITS: Mapping[Style, Limit] = {
+    "caption": Limit(30),
+    "alt": Limit(40, 250),
+    "long": Limit(100),
+    "text": Limit(sys.maxsize),
+}
 ONE_SENTENCE_WORDS = 40
 
 Known = TypeVar("Known", bound=Facts)

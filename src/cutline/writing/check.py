@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cutline.encoders.quads import enclosing
 from cutline.encoders.reading import ReadLine
 from cutline.language.claims import claimed_words
 from cutline.language.words import WORD, content_words
-from cutline.record import Box, Caption, Evidence, Source, Span
+from cutline.record import Caption, Evidence, Source, Span
 from cutline.writing.edits import find, in_order, is_covered
 from cutline.writing.facts import Facts, split_notes
 from cutline.writing.readings import MAX_RUN, find_runs, mentions
@@ -18,17 +19,19 @@ UNIT = re.compile(r"[$£€¥](?=\d)|(?<=\d)%")
 def check(caption: Caption, facts: Facts) -> Caption:
     """The caption with all its evidence, which never overlaps. The picture's text comes before what the user said.
 
-    What the writer cited stands. Words that it marked `unverified` count as claims, whatever they look like.
+    What the writer cited stands. Words that it marked `unverified` count as claims, whatever they look like;
+    with a box they are a doubtful reading at that place, and stay unverified.
     """
     text = caption.text
-    found = [piece for piece in caption.evidence if piece.source not in ("unverified", "concept")]
+    found = [it for it in caption.evidence if it.source != "concept" and (it.source != "unverified" or it.box)]
     declared = [
         word.span()
         for it in caption.evidence
         if it.source == "unverified"
         for word in WORD.finditer(text, it.start, it.end)
     ]
-    claimed = sorted({*claimed_words(text), *declared})
+    is_transcript = caption.style == "text" and found  # every word is cited, and there may be thousands
+    claimed = [] if is_transcript else sorted({*claimed_words(text), *declared})
     for candidate in (
         *_from_picture(text, facts.lines, claimed),
         *_from_notes(text, facts.context, "context", claimed),
@@ -47,11 +50,6 @@ def unverified(caption: Caption) -> list[Evidence]:
     return [piece for piece in caption.evidence if piece.source == "unverified"]
 
 
-def enclosing(boxes: Sequence[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def _guessed_units(text: str, found: Sequence[Evidence], sources: str) -> list[Evidence]:
     """A sign that says "3,000" vouches for the number in "$3,000", but not for the dollars."""
     read = [piece for piece in found if piece.source not in ("unverified", "article")]
@@ -64,9 +62,17 @@ def _guessed_units(text: str, found: Sequence[Evidence], sources: str) -> list[E
 
 
 def _from_picture(text: str, lines: Sequence[ReadLine], claimed: Sequence[Span]) -> Iterator[Evidence]:
-    for run in mentions(text, lines):
-        if any(run.start <= start < run.end for start, _ in claimed):
+    """A doubtful reading vouches for nothing, and "3150" does not vouch for "31.50"."""
+    sure = [replace(line, words=tuple(word for word in line.words if not word.is_doubtful)) for line in lines]
+    for run in mentions(text, sure):
+        is_same_number = _figures(text[run.start : run.end]) <= _figures(" ".join(word.text for word in run.words))
+        if is_same_number and any(run.start <= start < run.end for start, _ in claimed):
             yield Evidence(run.start, run.end, "text", enclosing([word.box for word in run.words]))
+
+
+def _figures(text: str) -> set[str]:
+    """The runs of digits, with any comma between thousands left out."""
+    return set(re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)))
 
 
 def _from_notes(text: str, notes: str, source: Source, claimed: Sequence[Span]) -> Iterator[Evidence]:
@@ -84,7 +90,7 @@ def _joined(text: str, evidence: Sequence[Evidence]) -> list[Evidence]:
     for piece in evidence:
         last = joined[-1] if joined else None
         is_alike = last and last.source == piece.source and piece.source not in ("text", "article", "concept")
-        if last and is_alike and re.fullmatch("[ -]", text[last.end : piece.start]):
+        if last and is_alike and not (last.box or piece.box) and re.fullmatch("[ -]", text[last.end : piece.start]):
             joined[-1] = replace(last, end=piece.end)
         else:
             joined.append(piece)

@@ -8,6 +8,7 @@ from cutline.encoders.reading import ReadLine
 from cutline.language.sentences import without_full_stop
 from cutline.record import Caption, Concept, Kind, Record, TextLine
 from cutline.runtime.checkpoint import Floats
+from cutline.writing.layout import Row
 
 _BETWEEN_NOTES = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  # not in "May 3, 2019" or "3,000"
 
@@ -18,6 +19,8 @@ class Facts:
     vector: Floats | None = field(default=None, compare=False, repr=False)
     """The picture as SigLIP sees it."""
     lines: tuple[ReadLine, ...] = ()
+    rows: tuple[Row, ...] = field(default=(), compare=False, repr=False)
+    """All that was read, exactly as it is printed, in reading order."""
     fields: tuple[tuple[str, str], ...] = ()
     """A document's "from", "date" and "total", as they are printed."""
     concepts: tuple[Concept, ...] = ()
