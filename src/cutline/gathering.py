@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import ImageOps
 from PIL.Image import Image
 
 from cutline.encoders.reading import PageReader, ReadLine
@@ -25,6 +26,7 @@ SCENES: tuple[Kind, ...] = ("photo", "drawing", "logo")
 PAGES: tuple[Kind, ...] = ("chart", "diagram", "screenshot", "document")
 """Their lines stay as they are printed, with every colon and minus sign."""
 PAGE_PIXELS = 12_000_000
+SMALL_SIDE, ENLARGEMENT = 400, 1.6
 
 
 def gather(models: Models, picture: Image, options: Options, source: Path | bytes | None = None) -> Facts:
@@ -66,7 +68,8 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
 def _read(models: Models, picture: Image, source: Path | bytes | None, *, whole: bool) -> tuple[ReadLine, ...]:
     reader = models.reader()
     if not whole or not isinstance(reader, PageReader):
-        return reader.read(picture)
+        is_small = max(picture.size) <= SMALL_SIDE and not models.trained
+        return reader.read(ImageOps.scale(picture, ENLARGEMENT) if is_small else picture)
     if source is not None and max(picture.size) == MAX_SIDE:
         picture = decode(source, max_side=round(math.sqrt(PAGE_PIXELS * MAX_SIDE / min(picture.size))))
     return reader.read_all(picture)

@@ -35,9 +35,8 @@ SAMPLE_LINES = 4
 def find_every_line(picture: Image.Image, detect: Detect) -> list[Corners]:
     area = picture.width * picture.height
     most = min(math.sqrt(MAX_PIXELS / area), MAX_ENLARGEMENT)
-    scale = min(
-        max(math.sqrt(FIRST_PIXELS / area), min(MIN_SHORT_SIDE / min(picture.size), 1)), FIRST_ENLARGEMENT, most
-    )
+    legible = min(MIN_SHORT_SIDE / min(picture.size), 1)
+    scale = min(max(math.sqrt(FIRST_PIXELS / area), legible), FIRST_ENLARGEMENT, most)
     lines = _find(picture, scale, detect)
     height = median(min(sides(line)) for line in lines) if lines else math.inf
     if height * scale < SMALL_PRINT and (closer := min(GOOD_PRINT / height, most)) > 1.25 * scale:

@@ -1,6 +1,6 @@
 """From the paths that a user names to the photos that they stand for."""
 # Paths stay strings here: that keeps them as the user spelt them, and walks several times faster.
-# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH120, PTH122, PTH207
+# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH119, PTH120, PTH122, PTH207
 
 import glob
 import os
@@ -20,7 +20,7 @@ OTHER_SUFFIXES = frozenset(
 )
 SUFFIXES = CAMERA_SUFFIXES | RAW_SUFFIXES | OTHER_SUFFIXES
 UNREAD_SUFFIXES = frozenset(
-    ".ai .cdr .dcm .dds .emf .eps .exr .hdr .icns .ico .j2k .jxl .jxr .kra .pbm .pcx .psb .qoi .svgz .tga .wmf .xcf".split()
+    ".ai .cdr .dcm .dds .emf .eps .exr .hdr .icns .ico .j2k .jxl .jxr .pbm .pcx .psb .qoi .svgz .tga .wmf .xcf".split()
 )
 """Pictures that are not taken from a folder, which the user should hear of."""
 

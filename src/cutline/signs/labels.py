@@ -23,7 +23,8 @@ DATE = re.compile(
 _SIGN = r"(?:[A-Z]{0,2}[$£€¥₹₩]|\b(?:RM|Rs\.?|Rp|CHF|USD|EUR|GBP|SEK|NOK|DKK|INR|AUD|CAD|kr|zł)(?![^\W\d]))"
 _WHOLE = r"(?:\d{1,3}(?:[,.'’]\d{3})+|\d{1,3}(?: \d{3})+(?=,\d\d\b)|\d+)"
 AMOUNT = re.compile(
-    rf"(?:(?<!\S)-)?(?:{_SIGN} ?-?{_WHOLE}(?:[.,]\d\d)?|(?<![\d.,/]){_WHOLE}(?:(?:[.,]\d\d)? ?{_SIGN}(?! ?\d)|[.,]\d\d))"
+    rf"(?:(?<!\S)-)?(?:{_SIGN} ?-?{_WHOLE}(?:[.,]\d\d)?"
+    rf"|(?<![\d.,/]){_WHOLE}(?:(?:[.,]\d\d)? ?{_SIGN}(?! ?\d)|[.,]\d\d))"
     r"(?![\d%]|[.,/]\d| %)"
 )
 """A sum of money: a number with two decimals or a currency."""
