@@ -99,3 +99,23 @@ class SunsetSiglip(BlindSiglip):
 
     def embed_texts(self, texts):
         return np.eye(768, dtype=np.float32)[[int("sunset" in text) for text in texts]]
+
+
+def page(*rows):
+    """Lines of OCR, one row under the other. A "|" parts a row's left from its right."""
+    return [
+        line(text, (0.1 + 0.5 * side, 0.05 + 0.04 * row, 0.45 + 0.45 * side, 0.08 + 0.04 * row))
+        for row, cells in enumerate(rows)
+        for side, text in enumerate(cells.split("|"))
+        if text
+    ]
+
+
+class FixedKinds:
+    """Ranks the kinds in the order given, with a photo last."""
+
+    def __init__(self, *kinds):
+        self.kinds = (*kinds, "photo")
+
+    def scores(self, picture, vector):
+        return {kind: -place for place, kind in enumerate(self.kinds)}

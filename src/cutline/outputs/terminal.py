@@ -62,6 +62,7 @@ def _notes(caption: Caption) -> list[Text]:
         if caption.style == "text" and source == "text":  # that would be the transcript again
             continue
         if words := _phrases(caption.text, [e for e in caption.evidence if e.source == source]):
+            meaning = "unverified: the reading is doubtful" if caption.style == "text" else meaning
             mark, style = {"unverified": ("?", "yellow"), "concept": ("~", "dim")}.get(source, ("✓", "dim"))
             notes.append(Text(printable(f"{mark} {', '.join(words)} ({meaning})"), style))
     return notes + [Text(printable(f"! {warning}"), "yellow") for warning in caption.warnings]

@@ -106,7 +106,7 @@ def _load(stream: BinaryIO, named_raw: bool, max_side: int, max_pixels: int) -> 
 
 def _open(stream: BinaryIO, named_raw: bool) -> tuple[Image.Image, int]:
     """The picture with only its header read and, for a preview, the orientation of the RAW file around it."""
-    head = stream.read(12)
+    head = stream.read(svg.HEAD_BYTES)
     if not head:
         raise PhotoError("the file is empty")
     stream.seek(0)

@@ -11,7 +11,7 @@ from PIL import Image, ImageFont
 from cutline.errors import PhotoError
 
 SIDE = 1536
-MAX_BYTES = 20_000_000
+HEAD_BYTES, MAX_BYTES = 4096, 20_000_000
 NAMESPACE = "http://www.w3.org/2000/svg"
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!--|!DOCTYPE svg|(?:\w+:)?svg)")
 

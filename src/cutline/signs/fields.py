@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median
 
 from cutline.encoders.reading import ReadWord
@@ -11,22 +12,25 @@ from cutline.language.words import fold
 from cutline.signs.labels import AMOUNT, DATE, under
 from cutline.writing.layout import Cell, Row, row_text
 
-_TOTAL = re.compile(
-    r"total|totaal|\bsumm[ae]|gesamt|montant|importe|amount|\bamt\b|balance|\bdue\b|to pay|\bprice|\bfare", re.I
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_TOTAL = _any(
+    r"total|amount|\bamt\b|balance|\bdue\b|to pay|\bprice|\bfare", r"totaal|\bsumm[ae]\b|gesamt|montant|importe"
 )
-_FINAL = re.compile(r"grand|\bnett?\b|\bdue\b|payable|to pay|incl|round|\bttc\b", re.I)
-_PART = re.compile(r"sub|excl|before|\bht\b|qty|quantity|items?\b|sav(?:ing|ed)|disc|points|previous|unit|adj", re.I)
-_TAX = re.compile(r"\b(?:tax(?:able|es)?|vat|gst|mwst|tva|iva)\b", re.I)
-_WITH_TAX = re.compile(r"inc|with|after", re.I)
-_PAID = re.compile(r"cash|tender|paid|payment|received|card|visa|master|debit|credit", re.I)
-_CHANGE = re.compile(r"change", re.I)
-_OTHER_DAY = re.compile(r"\bdue\b|expir|valid|until|birth|\bby\b|before|since", re.I)
-_COMPANY = re.compile(
-    r"\b(?:ltd|limited|inc|llc|llp|plc|corp|co|company|gmbh|ag|s\.?a|b\.?v|ab|pty|pte|sdn|bhd)\b\W*$", re.I
-)
-_HEADING = re.compile(
-    r"\b(?:invoice|receipt|bill|statement|quote|ticket|form|copy|order|welcome|thanks?|dear|tel|fax|page)\b|www\.|@\w+\.",
-    re.I,
+_FINAL = _any(r"grand|\bnett?\b|\bdue\b|payable|to pay|incl|round|\bttc\b")
+_PART = _any(r"sub|excl|before|\bht\b|zwischen|qty|quantity|items?\b|sav(?:ing|ed)|disc|points|previous|unit|adj")
+_TAX = _any(r"\b(?:tax(?:able|es)?|vat|gst|mwst|tva|iva)\b")
+_WITH_TAX = _any(r"in[ck]|with|after")
+_PAID = _any(r"cash|tender|paid|payment|received|card|visa|master|debit|credit")
+_CHANGE = _any(r"change")
+_OTHER_DAY = _any(r"\bdue\b|expir|valid|until|birth|\bby\b|before|since")
+_COMPANY = _any(r"\b(?:ltd|limited|inc|llc|llp|plc|corp|co|company|gmbh|ag|s\.?a|b\.?v|ab|pty|pte|sdn|bhd)\b\W*$")
+_HEADING = _any(
+    r"\b(?:invoice|receipt|bill|statement|quote|ticket|form|copy|order|welcome|thanks?|dear|tel|fax|page)\b",
+    r"www\.|@\w+\.",
 )
 HEAD_ROWS = 8
 
@@ -112,8 +116,8 @@ def _sender(rows: Sequence[Row], *, needs_proof: bool) -> str | None:
     names = [(place, cell) for place, row in enumerate(rows[:HEAD_ROWS]) for cell in row if _may_be_a_name(cell)]
 
     def proof(place: int, cell: Cell) -> float:
-        after = [row_text(row) for row in rows[place + 1 : place + 3]]
-        is_above_address = any(re.search(r"\d", text) and ("," in text or re.search(r"\d{4}", text)) for text in after)
+        after = takewhile(lambda text: not DATE.search(text), map(row_text, rows[place + 1 : place + 3]))
+        is_above_address = any(re.search(r"\d{4}|\d.*,\D|,\D.*\d", text) for text in after)
         return 2 * bool(_COMPANY.search(_name(cell))) + is_above_address
 
     def score(order: int) -> float:

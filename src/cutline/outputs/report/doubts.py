@@ -21,7 +21,8 @@ def doubts(record: Record) -> list[str]:
     for caption in current_captions(record):
         found += [f"The picture may not show “{words}”." for words in doubted_words(caption)]
         claims = [caption.text[item.start : item.end] for item in caption.evidence if item.source == "unverified"]
-        found += [f"Only the model vouches for “{claim}”." for claim in claims]
+        doubt = "The reading “{}” is doubtful." if caption.style == "text" else "Only the model vouches for “{}”."
+        found += [doubt.format(claim) for claim in claims]
         found += [f"{warning[:1].upper()}{warning[1:].rstrip('.')}." for warning in caption.warnings]
     return list(dict.fromkeys(found))
 
