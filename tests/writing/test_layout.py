@@ -34,6 +34,16 @@ def test_each_label_is_beside_its_value_however_the_page_lies(degrees):
     assert read([turned(line) for line in BILL]) == ["Green tea 3.00", "Bagel 2.50", "Tax 0.55", "Total 6.05"]
 
 
+def test_rows_that_fan_out_in_perspective_stay_together():
+    def seen(line):
+        left, top, right, bottom = line.box
+        x, y = np.array([left, right, right, left]), np.array([top, top, bottom, bottom])
+        return replace(line, corners=np.stack([x, y + 0.4 * (y - 0.4) * (x - 0.5)], axis=1))
+
+    rows = [(at(f"Item {n}", 0.1, 0.1 + n / 25), at(f"{n}.00", 0.8, 0.1 + n / 25, 0.1)) for n in range(15)]
+    assert read([seen(line) for row in rows for line in row]) == [f"Item {n} {n}.00" for n in range(15)]
+
+
 def test_columns_of_prose_are_read_one_after_the_other():
     columns = [
         [at(f"the {name} column goes on {word}", left, 0.2 + 0.04 * row, 0.28) for row, word in enumerate("abc")]

@@ -145,4 +145,4 @@ def _may_be_a_name(cell: Cell) -> bool:
     letters, digits = sum(map(str.isalpha, name)), sum(map(str.isdigit, name))
     if letters < 3 or digits > 2 or len(name.split()) > 8 or ":" in name:
         return False
-    return not _HEADING.search(name) and not (digits and "," in name)
+    return not _HEADING.search(name) and not (digits and "," in cell.line.text)

@@ -7,12 +7,13 @@ from statistics import fmean, median
 
 import numpy as np
 
+from cutline.encoders.levelling import levelled
 from cutline.encoders.quads import Corners, enclosing, sides
 from cutline.encoders.reading import ReadLine
 
 MAX_STEP = 0.55
 """In print heights: how far the middles of two lines in one row may differ."""
-MAX_SPACE, MIN_RISE = 0.6, 0.15
+MAX_SPACE = 0.6
 MIN_COLUMN_LINES = 3
 PROSE_WORDS = 4
 
@@ -41,32 +42,20 @@ Row = tuple[Cell, ...]
 
 def lay_out(lines: Sequence[ReadLine], size: tuple[int, int]) -> list[Row]:
     """The rows in reading order, for a picture of this size."""
-    return [row for block in _blocks(_levelled(lines, size)) for row in _rows(block)] if lines else []
+    return [row for block in _blocks(_cells(lines, size)) for row in _rows(block)] if lines else []
 
 
 def row_text(row: Sequence[Cell]) -> str:
     return " ".join(cell.line.text for cell in row)
 
 
-def _levelled(lines: Sequence[ReadLine], size: tuple[int, int]) -> list[Cell]:
-    quads = [_corners(line) * np.array(size, np.float32) for line in lines]
-    direction = _direction(quads)
-    cells = []
-    for line, quad in zip(lines, quads, strict=True):
-        points = (quad[:, 0] + 1j * quad[:, 1]) / direction
-        cells.append(Cell(line, points.real.min(), points.real.max(), points.imag.mean(), max(sides(quad)[1], 1)))
+def _cells(lines: Sequence[ReadLine], size: tuple[int, int]) -> list[Cell]:
+    quads = levelled([_corners(line) * np.array(size, np.float32) for line in lines])
+    cells = (
+        Cell(line, float(quad[:, 0].min()), float(quad[:, 0].max()), float(quad[:, 1].mean()), max(sides(quad)[1], 1))
+        for line, quad in zip(lines, quads, strict=True)
+    )
     return sorted(cells, key=lambda cell: cell.middle)
-
-
-def _direction(quads: Sequence[Corners]) -> complex:
-    """The way that the text runs, as a unit vector. The long lines decide, since a short one's slant is mostly noise."""
-    runs = np.array([complex(*(quad[1] - quad[0])) for quad in quads])
-    axis = 1j ** round(np.angle((runs * abs(runs)).sum()) / (np.pi / 2))
-    order = np.argsort(np.angle(runs / axis))
-    weights = np.cumsum(abs(runs[order]) ** 2)
-    typical = order[np.searchsorted(weights, weights[-1] / 2)]
-    is_slanted = abs((runs[typical] / axis).imag) > MIN_RISE * sides(quads[typical])[1]
-    return complex(runs[typical] / abs(runs[typical]) if is_slanted else axis)
 
 
 def _corners(line: ReadLine) -> Corners:
