@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import ImageOps
 from PIL.Image import Image
 
-from cutline.encoders.reading import PageReader, ReadLine
+from cutline.encoders.reading import PageReader, Reader, ReadLine
 from cutline.language.words import fold
 from cutline.loading import Models
 from cutline.options import Options
@@ -33,17 +33,18 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     """`source` is the file that `picture` was shrunk from, for its small print."""
     (vector,) = models.siglip().embed_images([picture])
     scores = models.kinds().scores(picture, vector)
-    wants_all = options.focus or "text" in (options.style, *options.also)
+    wants_all = bool(options.focus) or "text" in (options.style, *options.also)
     is_page = likeliest(scores) not in SCENES or max(picture.size) >= STRIP * min(picture.size)
-    read: tuple[ReadLine, ...] | None = None
-    if not models.trained or models.trained().reads_text:  # a trained model gets text as it did in training
-        read = _read(models, picture, source, whole=bool(wants_all or is_page) and not models.trained)
+    read: tuple[ReadLine, ...] | None
+    if models.trained:  # it gets text as it did in training
+        is_whole, read = False, models.reader().read(picture) if models.trained().reads_text else None
+    else:
+        is_whole = wants_all or is_page
+        read = _read_whole(models.reader(), picture, source) if is_whole else _read_signs(models.reader(), picture)
     kind = likeliest(scores, read)
     rows = lay_out([line for line in read or () if not _is_speck(line)], picture.size)
-    if kind in PAGES and not models.trained:
-        lines = tuple(cell.line for row in rows for cell in row)
-    else:
-        lines = tidy_lines(read or ())
+    lines = tuple(cell.line for row in rows for cell in row) if is_whole else read or ()
+    lines = lines if is_whole and kind in PAGES else tidy_lines(lines)
 
     def find(vocabulary: Sequence[str]) -> tuple[Concept, ...]:
         found = () if kind == "unclear" or is_blank(picture) else models.concepts().find(vector, vocabulary)
@@ -61,15 +62,17 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
         context=options.context or "",
         tagged="" if options.is_news else options.tagged or "",  # the news desk reads the tags itself
         subjects=(*options.tagged_keywords, *(concept.name for concept in own)),
-        warnings=() if kind == "decoration" else picture_warnings(picture, lines),
+        warnings=() if kind in ("decoration", "unclear") and not options.prompt else picture_warnings(picture, lines),
     )
 
 
-def _read(models: Models, picture: Image, source: Path | bytes | None, *, whole: bool) -> tuple[ReadLine, ...]:
-    reader = models.reader()
-    if not whole or not isinstance(reader, PageReader):
-        is_small = max(picture.size) <= SMALL_SIDE and not models.trained
-        return reader.read(ImageOps.scale(picture, ENLARGEMENT) if is_small else picture)
+def _read_signs(reader: Reader, picture: Image) -> tuple[ReadLine, ...]:
+    return reader.read(ImageOps.scale(picture, ENLARGEMENT) if max(picture.size) <= SMALL_SIDE else picture)
+
+
+def _read_whole(reader: Reader, picture: Image, source: Path | bytes | None) -> tuple[ReadLine, ...]:
+    if not isinstance(reader, PageReader):
+        return reader.read(picture)
     if source is not None and max(picture.size) == MAX_SIDE:
         picture = decode(source, max_side=round(math.sqrt(PAGE_PIXELS * MAX_SIDE / min(picture.size))))
     return reader.read_all(picture)

@@ -40,8 +40,8 @@ def _without_perspective(points: Points) -> Points:
     if along.sum() < MIN_LINES or np.ptp(middles[along].imag) < 1:
         return points
     runs, middles = runs[along], middles[along]
-    fit, spread = np.polyfit(middles.imag, runs.imag / runs.real, 1, w=runs.real, cov=True)
-    if abs(fit[0]) <= 3 * np.sqrt(spread[0, 0]):
-        return points
-    straight: Points = points - 1j * np.polyval(fit, points.imag) * (points.real - middles.real.mean())
-    return straight
+    for degree in (1, 0):  # the fullest fit that stands out from the detector's noise
+        fit, spread = np.polyfit(middles.imag, runs.imag / runs.real, degree, w=runs.real, cov=True)
+        if abs(fit[0]) > 2 * np.sqrt(spread[0, 0]):
+            return points - 1j * np.polyval(fit, points.imag) * (points.real - middles.real.mean())
+    return points

@@ -117,7 +117,7 @@ def _sender(rows: Sequence[Row], *, needs_proof: bool) -> str | None:
 
     def proof(place: int, cell: Cell) -> float:
         after = takewhile(lambda text: not DATE.search(text), map(row_text, rows[place + 1 : place + 3]))
-        is_above_address = any(re.search(r"\d{4}|\d.*,\D|,\D.*\d", text) for text in after)
+        is_above_address = any(re.search(r"\d{4}|\d.*,(?!\d)|,\D.*\d", text) for text in after)
         return 2 * bool(_COMPANY.search(_name(cell))) + is_above_address
 
     def score(order: int) -> float:

@@ -40,9 +40,10 @@ class KindFinder:
         short, long = sorted(picture.size)
         if short <= RULE_SIDE and long >= RULE * short:
             return {"decoration": 2, "screenshot": 1, "photo": 0}
-        if not vector.any():
+        odds = {kind: TEMPERATURE * (vectors @ vector) for kind, vectors in self._vectors.items()}
+        if not np.ptp(np.concatenate(list(odds.values()))):  # it tells no description from another
             return {"photo": 0}
-        scores = {kind: float(np.logaddexp.reduce(TEMPERATURE * it @ vector)) for kind, it in self._vectors.items()}
+        scores = {kind: float(np.logaddexp.reduce(each)) for kind, each in odds.items()}
         even, is_strip = evenness(picture), long >= STRIP * short
         if long <= ICON_SIDE:
             scores["icon"] += PRIOR
