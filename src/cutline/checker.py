@@ -52,7 +52,7 @@ class Checker:
         if longest > MAX_CHARACTERS:
             raise PhotoError(f"its caption has {longest:,} characters; the limit is {MAX_CHARACTERS:,}")
         picture = decode(Path(photo))
-        facts = gather(models, picture, options)
+        facts = gather(models, picture, options, Path(photo))
         scene = SceneCheck(models.engine().look(picture) if facts.kind in KINDS else None, facts, models.siglip())
         return facts.record(photo, [_with_scene(_with_spelling(caption, facts), scene) for caption in given])
 
