@@ -43,5 +43,6 @@ def _without_perspective(points: Points) -> Points:
     for degree in (1, 0):  # the fullest fit that stands out from the detector's noise
         fit, spread = np.polyfit(middles.imag, runs.imag / runs.real, degree, w=runs.real, cov=True)
         if abs(fit[0]) > 2 * np.sqrt(spread[0, 0]):
-            return points - 1j * np.polyval(fit, points.imag) * (points.real - middles.real.mean())
+            level: Points = points - 1j * np.polyval(fit, points.imag) * (points.real - middles.real.mean())
+            return level
     return points

@@ -68,4 +68,5 @@ def is_wordmark(photo: Image.Image, lines: Sequence[ReadLine]) -> bool:
 
 def _edges(grey: Floats) -> Floats:
     grey = np.pad(grey, 1, mode="edge")
-    return np.abs(4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:])
+    edges: Floats = np.abs(4 * grey[1:-1, 1:-1] - grey[:-2, 1:-1] - grey[2:, 1:-1] - grey[1:-1, :-2] - grey[1:-1, 2:])
+    return edges

@@ -8,7 +8,7 @@ from PIL.Image import Image
 from cutline.encoders.reading import ReadWord
 from cutline.language.claims import claimed_words
 from cutline.language.words import fold
-from cutline.record import Caption, Evidence
+from cutline.record import Caption, Evidence, Source
 from cutline.signs.anchors import propose_anchors
 from cutline.signs.fields import find_total
 from cutline.signs.flat import is_blank, is_wordmark
@@ -85,7 +85,7 @@ def _copied(rows: Sequence[Sequence[ReadWord]]) -> Caption:
     evidence, start = [], 0
     for word in (word for row in rows for word in row):
         if fold(word.text):
-            source = "unverified" if word.is_doubtful else "text"
+            source: Source = "unverified" if word.is_doubtful else "text"
             evidence.append(Evidence(start, start + len(word.text), source, word.box))
         start += len(word.text) + 1
     return Caption("\n".join(map(spelt, rows)), evidence=tuple(evidence))
