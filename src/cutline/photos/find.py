@@ -19,9 +19,7 @@ OTHER_SUFFIXES = frozenset(
     ".svg .tga .tif .tiff .webp".split()
 )
 SUFFIXES = CAMERA_SUFFIXES | RAW_SUFFIXES | OTHER_SUFFIXES
-UNREAD_SUFFIXES = frozenset(
-    ".ai .cdr .dcm .dds .emf .eps .exr .hdr .icns .ico .j2k .jxl .jxr .pbm .pcx .psb .qoi .svgz .tga .wmf .xcf".split()
-)
+UNREAD_SUFFIXES = frozenset(".ai .cdr .dcm .emf .eps .exr .hdr .jxl .jxr .psb .svgz .wmf .xcf".split())
 """Pictures that are not taken from a folder, which the user should hear of."""
 
 PassedOver = Callable[[str, str], None]
