@@ -1,5 +1,6 @@
 """Atomic writes, and text files read as people save them."""
 
+import hashlib
 import logging
 import os
 import re
@@ -52,6 +53,11 @@ def write_text(path: Path, text: str) -> None:
     """Replace `path` atomically with `text` in UTF-8."""
     with replacing(path) as partial:
         partial.write_bytes(text.encode("utf-8"))
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:

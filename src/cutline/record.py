@@ -75,6 +75,8 @@ class Concept:
     score: float
     raised: tuple[str, ...] = ()
     """The words of the caption whose logits this concept raised."""
+    parents: tuple[str, ...] = field(default=(), repr=False)
+    """The keywords above it in the user's tree, from the top."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,10 @@ class Record:
     captions_fingerprint: str | None = None
     """A digest of the captions as they were made. Text that no longer matches it was edited by hand."""
     review: Review = "pending"
+    location: str | None = field(default=None, repr=False)
+    """The photo's whole path, by way of the folder of the results file: "/trip/./photos/a.jpg"."""
+    writer: str | None = field(default=None, repr=False)
+    """What identifies the weights that wrote the captions."""
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain dictionaries and lists."""

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.library.commands import Shell, shoot
 from tests.photos.samples import photo
 
 
@@ -12,3 +13,11 @@ def album(tmp_path, monkeypatch):
     for name in "abc":
         photo(Path("album", f"{name}.jpg"))
     return Path("album")
+
+
+@pytest.fixture
+def cutline(tmp_path, monkeypatch):
+    """A shell in the folder "trip", whose "photos" are a red a.jpg and a green b.jpg."""
+    shoot(tmp_path / "home" / "trip" / "photos", a="red", b="green")
+    monkeypatch.chdir(tmp_path / "home" / "trip")
+    return Shell(monkeypatch)

@@ -65,8 +65,9 @@ def test_a_read_only_folder_stops_an_unprivileged_user(monkeypatch):
             "from cutline.photos import exiftool\n"
             "from tests.outputs.records import record, write\n"
             "exiftool.execute('-ver')\n"  # while Python's own files can still be read
+            "made = record(sys.argv[1], had=[])\n"
             f"if os.geteuid() == 0: os.seteuid({NOBODY})\n"
-            "print(write(record(sys.argv[1]), 'txt', 'xmp', 'embed').error)"
+            "print(write(made, 'txt', 'xmp', 'embed').error)"
         )
         with unharmed(jpeg):
             run = subprocess.run(

@@ -40,7 +40,7 @@ class Trivial:
         return Record(image=source, captions=captions, concepts=(Concept("square", 0.9),))
 
 
-def run(*paths, outputs=(), options=None, captioner=None, workers=None, **destinations):
+def run(*paths, outputs=(), options=None, captioner=None, workers=None, recaption=False, **destinations):
     """The results, and the names of the photos that reached the model, or None if none was loaded."""
     made, results = [], []
     order = Order(
@@ -48,6 +48,7 @@ def run(*paths, outputs=(), options=None, captioner=None, workers=None, **destin
         options=options or Options(),
         outputs=[Path(path) for path in outputs],
         destinations=Destinations(**destinations),
+        recaption=recaption,
     )
 
     def make():

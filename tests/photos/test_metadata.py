@@ -45,12 +45,32 @@ def test_what_cannot_be_read_is_empty(tmp_path, monkeypatch):
     [
         *("OLYMPUS DIGITAL CAMERA         ", "SONY DSC", "KONICA MINOLTA DIGITAL CAMERA", "SAMSUNG CSC", " \0\0"),
         *("DCIM\\100GOPRO\\GOPR0042.JPG", "default", "cof", "<Samsung D70 / D75>", "IMG_0042", "ImageJ=1.53\nimages=3"),
+        *("oplus_32", "oplus_2097152", "_cuva", "bsh", "sdr_HDRB", "oznorWO", "zorbo_7", "Screenshot"),
+        *("Processed with VSCO with c1 preset", "MOULTRIE DIGITAL GAME CAMERA", "CameraID=52.FrameCount=30"),
+        "filter: 0; fileterIntensity: 0.0; captureOrientation: 0;",
     ],
 )
 def test_filler_is_no_caption(text):
     assert captions_in({EXIF_DESCRIPTION: (text,)}) == ()
 
 
-@pytest.mark.parametrize("text", ["My digital camera", "Olympus at dawn", "Sony", "東京", "2019", "😀", "Dav"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("My digital camera", "Olympus at dawn", "Sony", "東京", "2019", "😀", "Dav", "lisboa", "rhythm", "iPhone"),
+        *("grandma_1954", "Oma_1954", "beach_day", "Made with Love", "Taken with Maria", "Home: 2, Away: 1"),
+        "Created with the children at school",
+    ],
+)
 def test_a_persons_words_are_a_caption(text):
-    assert captions_in({DESCRIPTION: (text,)}) == (text,)
+    assert captions_in({DESCRIPTION: (text,)}) == captions_in({EXIF_DESCRIPTION: (text,)}) == (text,)
+
+
+@needs_exiftool
+@pytest.mark.parametrize(
+    ("text", "is_filler"),
+    [("Zorbo", True), ("Shot on Zorbo Q7", True), ("ZORBO Camera", True), ("Zorbo at dawn", False)],
+)
+def test_a_maker_that_no_list_names_is_known_from_the_file(tmp_path, text, is_filler):
+    path = tag(photo(tmp_path / "a.jpg"), "-Make=Zorbo Ltd.", "-Model=Q7", f"-EXIF:ImageDescription={text}")
+    assert read_metadata(path).caption == (None if is_filler else text)

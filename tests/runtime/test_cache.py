@@ -1,9 +1,11 @@
+import os
 import subprocess
 import sys
 
 import pytest
 
 from cutline.errors import CutlineError
+from cutline.runtime import cache
 from cutline.runtime.cache import cached
 
 SLOW_BUILD = """
@@ -44,6 +46,35 @@ def test_builds_once_for_each_key():
 def test_a_truncated_file_is_built_again():
     (cached("model", (1,), writing("whole")) / "graph").write_text("wh")
     assert (cached("model", (1,), writing("again")) / "graph").read_text() == "again"
+
+
+@pytest.mark.parametrize("from_the_release", [False, True])
+def test_changed_bytes_are_noticed_although_size_and_time_are_the_same(from_the_release):
+    graph = cached("model", (1,), writing("whole")) / "graph"
+    if from_the_release:
+        graph.with_name(cache.CHECKSUMS).unlink()
+        assert (cached("model", (1,), writing("again")) / "graph").read_text() == "whole"
+    time = graph.stat().st_mtime_ns
+    graph.write_text("whale")
+    os.utime(graph, ns=(time, time))
+    assert (cached("model", (1,), writing("again")) / "graph").read_text() == "again"
+
+
+def test_a_graph_is_read_only_after_a_touch_or_a_week(monkeypatch):
+    entry, read, digest = cached("model", (1,), writing("whole")), [], cache.file_digest
+    monkeypatch.setattr(cache, "file_digest", lambda path: read.append(path) or digest(path))
+
+    def reads():
+        read.clear()
+        os.utime(entry / cache.CHECKSUMS, (0, (entry / "graph").stat().st_ctime + 1))
+        assert (cached("model", (1,), writing("again")) / "graph").read_text() == "whole"
+        return len(read)
+
+    assert reads() == 0
+    os.utime(entry / "graph", (0, 0))
+    assert [reads(), reads()] == [1, 0]
+    monkeypatch.setattr(cache, "TRUSTED_SECONDS", -60)
+    assert reads() == 1
 
 
 def test_a_killed_build_is_not_used(tmp_path):

@@ -59,6 +59,7 @@ def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
     assert [row["caption"] for row in rows] == [tiny.SCENES[int(row["image_id"][:-4]) % 4] for row in rows]
 
     (tmp_path / "mmf").mkdir()
+    (tmp_path / "notes.json").write_text("[]")
     refusals = {
         "trained on bottom-up features of width 12, and cannot use mmf": [
             "evaluate",
@@ -72,6 +73,7 @@ def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
         "bottom-up features, which Cutline cannot extract": ["caption", ROOT / "samples/cafe.jpg", "--model", "run"],
         "was begun with training.seed = 0, not 1": [*command, "--out", "run", "--seed", "1"],
         "taken for a part of the data set": ["evaluate", "run", "--data", "data", "-o", "data/captions.json"],
+        "Cutline did not write": ["evaluate", "run", "--data", "data", "-o", "notes.json"],
         "there is no folder gone": ["evaluate", "run", "--data", "data", "-o", "gone/results.json"],
         "data holds other files": [*command, "--out", "data"],
     }

@@ -43,6 +43,7 @@ def apply(
     from cutline.cli.progress import tallying
     from cutline.library import apply as applying
 
+    flags.refuse_idle(context.params)
     destinations = flags.destinations(context.params)
     with tallying(applying.count_records(results), dry_run=dry_run, resumable=True) as tally:
         applying.apply(results, outputs or (), report, destinations, tally.add)

@@ -50,6 +50,9 @@ def caption(
     suffix: flags.Suffix = "",
     keep_unverified: flags.KeepUnverified = False,
     overwrite: flags.Overwrite = False,
+    recaption: Annotated[
+        bool, typer.Option("--recaption", help="On resuming, redo what an earlier writer made and nobody reviewed.")
+    ] = False,
     dry_run: flags.DryRun = False,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster: HOST:PORT or auto.")] = None,
 ) -> None:
@@ -64,9 +67,11 @@ def caption(
     from cutline.captioner import Captioner
     from cutline.cli.captioning import caption_all
     from cutline.concepts.keyword_list import read_vocabulary
+    from cutline.concepts.keyword_tree import read_keyword_tree
     from cutline.library.cluster import Cluster
     from cutline.library.run import Order
 
+    flags.refuse_idle(call.params)
     options = Options(
         n=n,
         style="caption" if style == "tags" else style,
@@ -91,6 +96,8 @@ def caption(
         outputs=outputs or (),
         report=report,
         destinations=flags.destinations(call.params | {"keywords": keywords or bool(vocabulary)}),
+        recaption=recaption,
+        keyword_tree=read_keyword_tree(vocabulary) if vocabulary else {},
     )
     make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)
     cluster = Cluster(ray, gpus=device == "cuda") if ray else None

@@ -1,6 +1,7 @@
 """`cutline evaluate`"""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 from cutline.cli import training_flags as flags
 from cutline.cli.score import show_notes
+from cutline.cli.write_flags import Replace
 from cutline.errors import CutlineError, require_extra
 from cutline.files import write_text
 from cutline.options import MAX_CAPTIONS
@@ -23,6 +25,7 @@ def evaluate(
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="A submission (.json), or records (.jsonl).")
     ] = None,
+    overwrite: Replace = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object, on pycocoevalcap's scale.")] = False,
     meteor: Annotated[bool, Option("--meteor", help="Add METEOR, from the official Java program.")] = False,
     spice: Annotated[bool, Option("--spice", help="Add SPICE, from the official Java program.")] = False,
@@ -41,6 +44,7 @@ def evaluate(
       cutline evaluate runs/macap --data textcaps/ -n 5 --set stress.ocr_noise=0.1
     """
     require_extra("train", "a trained model", "torch")
+    from cutline.library.own_files import making
     from cutline.metrics import Settings
     from cutline.outputs.scores import show_scores
     from cutline.trainable import open_run
@@ -50,16 +54,16 @@ def evaluate(
 
     if output:
         _check_output(output, data)
-    trained = open_run(run)
-    model = trained.load(read_changes(config, assignments or ()), stage)
-    samples = evaluation.samples_for(
-        open_run(run), model, Inputs(data, images, features, text_features, skip_bad), split
-    )
-    if not output and not any(sample.example.captions for sample in samples):
-        raise CutlineError(f"the {split} split has no captions to score against; -o FILE.json writes a submission")
-    results = list(evaluation.write_all(model, samples, n))
-    if output:
-        write_text(output, (evaluation.submission if output.suffix.lower() == ".json" else evaluation.records)(results))
+    with making(output, [data, config, features, text_features], overwrite=overwrite) if output else nullcontext():
+        model = open_run(run).load(read_changes(config, assignments or ()), stage)
+        inputs = Inputs(data, images, features, text_features, skip_bad)
+        samples = evaluation.samples_for(open_run(run), model, inputs, split)
+        if not output and not any(sample.example.captions for sample in samples):
+            raise CutlineError(f"the {split} split has no captions to score against; -o FILE.json writes a submission")
+        results = list(evaluation.write_all(model, samples, n))
+        if output:
+            wording = evaluation.submission if output.suffix.lower() == ".json" else evaluation.records
+            write_text(output, wording(results))
     if scores := evaluation.score(results, Settings(meteor=meteor, spice=spice)):
         if as_json:
             print(json.dumps(scores.to_dict(), allow_nan=False))

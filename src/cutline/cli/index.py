@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from cutline.cli.write_flags import Replace
 from cutline.errors import CutlineError, PhotoError, note, printable
 from cutline.options import Preset
 
@@ -135,11 +136,12 @@ def info(folder: Folder, as_json: AsJson = False) -> None:
 def submission(
     results: Annotated[Path, typer.Argument(help="The .jsonl file that cutline caption --index wrote.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    overwrite: Replace = False,
 ) -> None:
     """Write an OpenEvents submission from a captioning run."""
+    from cutline.library.own_files import making
     from cutline.outputs.openevents import write_submission
     from cutline.outputs.results import read_results
 
-    if output.resolve() == results.resolve():
-        raise CutlineError(f"the submission would overwrite {results}; give another name")
-    write_submission(output, read_results(results))
+    with making(output, [results], overwrite=overwrite):
+        write_submission(output, read_results(results))

@@ -45,6 +45,7 @@ def review(
         raise CutlineError(f"cannot read {results}: there is no such file")
     if results.suffix.lower() in TABLE_SUFFIXES:
         raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
+    flags.refuse_idle(context.params)
     token, destinations = token_for(host), flags.destinations(context.params)
     with locked(results), open_port(host, port) as listener:
         serve_forever(review_app(ReviewedRun(results), destinations, token=token), listener, browse=browse)

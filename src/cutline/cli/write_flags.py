@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from cutline.errors import CutlineError
+
 if TYPE_CHECKING:
     from cutline.library.destinations import Destinations
 
@@ -57,6 +59,7 @@ Report = Annotated[
     Path | None, Option("--report", metavar="FILE.html", help="Also write a page that shows the evidence.")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace captions that are already there.")]
+Replace = Annotated[bool, Option("--overwrite", help="Replace a file that Cutline did not write.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")]
 
 
@@ -82,6 +85,28 @@ def destinations(flags: Mapping[str, Any]) -> "Destinations":
             suffix=flags.get("suffix", ""),
         ),
     )
+
+
+def refuse_idle(flags: Mapping[str, Any]) -> None:
+    """Stop at a flag that none of the outputs asked for would heed."""
+    from cutline.outputs import imagefolder
+
+    to, outputs = destinations(flags), [Path(path) for path in flags.get("outputs") or ()]
+    trains = "txt" in to.kinds or any(path.name.lower() == imagefolder.NAME for path in outputs)
+    needs = dict.fromkeys(
+        ("trigger", "prefix", "suffix"),
+        (trains, "shapes training captions, so it needs --write txt or -o metadata.jsonl"),
+    )
+    needs["sidecar_names"] = bool(to.kinds), "needs --write or --for"
+    needs["recaption"] = bool(outputs), "resumes a run, so it needs that run's -o"
+    if to.txt_extension != ".txt":
+        needs["txt_extension"] = "txt" in to.kinds or bool(outputs), "needs --write txt"
+    if "paths" not in flags:  # when captioning, it also finds the keywords
+        heeded = to.wording.tags or outputs or flags.get("report") or set(to.kinds) - {"txt"}
+        needs["keywords"] = bool(heeded), "adds to the metadata, so it needs --write xmp, --write embed or --for"
+    for name, (is_heeded, reason) in needs.items():
+        if flags.get(name) and not is_heeded:
+            raise CutlineError(f"--{name.replace('_', '-')} {reason}")
 
 
 def _plain(choice: Any) -> Any:

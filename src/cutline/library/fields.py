@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from cutline.library.targets import Field, Kind, line_in, line_tags
 from cutline.photos import tags as names
-from cutline.photos.metadata import FILLER, MACHINE_DATA, captions_in, translations
+from cutline.photos.filler import is_filler
+from cutline.photos.keyword_trees import BAR, Branch, branch, branches
+from cutline.photos.metadata import MACHINE_DATA, captions_in, translations
 from cutline.photos.tags import Tags, Values
 
 TEXT_TAGS = {"caption": names.DESCRIPTION, "alt": names.ALT_TEXT, "long": names.LONG_DESCRIPTION}
@@ -17,7 +19,7 @@ def held(tags: Tags, field: Field) -> Values:
         return (line,) if (line := line_in(tags)) else ()
     if field == "caption":
         return captions_in(tags)
-    texts = tuple(text.strip() for text in tags.get(TEXT_TAGS[field], ()) if not FILLER.fullmatch(text.strip()))
+    texts = tuple(text.strip() for text in tags.get(TEXT_TAGS[field], ()) if not is_filler(text.strip()))
     return texts or translations(tags, TEXT_TAGS[field])
 
 
@@ -35,32 +37,43 @@ def text_tags(tags: Tags, field: Field, text: str) -> Tags:
     return wanted
 
 
-def keyword_tags(tags: Tags, kind: Kind, keywords: Sequence[str], embedded: Tags) -> Tags:
+def keyword_tags(tags: Tags, kind: Kind, keywords: Sequence[Branch], embedded: Tags) -> Tags:
     """The tags that add `keywords` to those that there are, flat and in trees.
 
     A sidecar's keywords hide those `embedded` in the photo, so a sidecar that has none takes them over first.
     """
-    source = embedded if kind == "xmp" and not _known(tags) else tags
-    known = _known(source)
-    new = _missing(keywords, known)
+    source = embedded if kind == "xmp" and not branches(tags) else tags
+    known = branches(source)
+    new = _missing((levels[-1] for levels in keywords), (level for levels in known for level in levels))
     if not new:
         return {}
+    placed = [_fitted(levels, known) for levels in keywords if levels[-1] in new]
     flat = source.get(names.SUBJECT, ())
-    wanted = {names.SUBJECT: flat + _missing(source.get(names.IIM_KEYWORDS, ()), flat) + new}
-    for tag, separator in names.HIERARCHIES.items():
-        if tree := source.get(tag):  # where there is a tree, photo managers read nothing else
-            wanted[tag] = tree + tuple(keyword for keyword in new if separator not in keyword)
+    flat += _missing(source.get(names.IIM_KEYWORDS, ()), flat)
+    wanted = {names.SUBJECT: flat + new}
+    trees = {tag: source[tag] for tag in names.HIERARCHIES if source.get(tag)}
+    if not trees and any(len(levels) > 1 for levels in placed):
+        trees[names.LIGHTROOM_TREE] = tuple(BAR.join(branch(keyword)) for keyword in flat)
+    for tag, tree in trees.items():  # where there is a tree, photo managers read nothing else
+        between = names.HIERARCHIES[tag]
+        wanted[tag] = tree + _missing(
+            (between.join(levels) for levels in placed if between not in "".join(levels)), tree
+        )
     if _has_iim(tags):
         fitting = [keyword for keyword in new if len(keyword.encode()) <= IIM_KEYWORD_BYTES]
         wanted[names.IIM_KEYWORDS] = (*tags.get(names.IIM_KEYWORDS, ()), *fitting)
     return wanted
 
 
-def _known(tags: Tags) -> list[str]:
-    nodes = [
-        node for tag, between in names.HIERARCHIES.items() for path in tags.get(tag, ()) for node in path.split(between)
-    ]
-    return [*tags.get(names.SUBJECT, ()), *tags.get(names.IIM_KEYWORDS, ()), *nodes]
+def _fitted(levels: Branch, known: Sequence[Branch]) -> Branch:
+    """Hang a keyword under the nearest of its ancestors that the file has, where and as the file has it."""
+    for depth in reversed(range(len(levels) - 1)):
+        for other in known:
+            if (ancestor := levels[depth].casefold()) in (folded := [level.casefold() for level in other]):
+                above = other[: folded.index(ancestor) + 1]
+                if len(above) > depth:  # a flat keyword says nothing of what is above it
+                    return above + levels[depth + 1 :]
+    return levels
 
 
 def _missing(keywords: Iterable[str], known: Iterable[str]) -> Values:

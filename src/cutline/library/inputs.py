@@ -52,15 +52,18 @@ def list_items(paths: Sequence[str], passed_over: PassedOver | None = None) -> I
             yield from map(Item, find_photos(group, passed_over))
 
 
-def settings_fingerprint(model: Mapping[str, object], options: Options) -> str:
-    """A digest of all that decides the words. Defaults are left out, so that a new option strands no old run."""
+def settings_fingerprint(model: Mapping[str, object], options: Options, weights: str | None = None) -> str:
+    """A digest of all that was asked for. Defaults are left out, so that a new option strands no old run.
+
+    `weights` is the stamp that a training run's weights had, if not today's.
+    """
     defaults = asdict(Options())
     chosen = {name: value for name, value in asdict(options).items() if value != defaults[name]}
     if options.article:
         chosen["article"] = _content(options.article)
     given = {name: value for name, value in model.items() if value is not None}
     if is_run(run := str(model.get("model"))):  # training on, or again, gives other words under the same name
-        given["weights"] = stamp(Path(run) / WEIGHTS)
+        given["weights"] = weights or stamp(Path(run) / WEIGHTS)
     return digest(json.dumps([given, chosen], sort_keys=True, default=str))
 
 

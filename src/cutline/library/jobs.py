@@ -14,12 +14,12 @@ from cutline.news.article import ArticleError
 from cutline.options import Options
 from cutline.outputs.plain import captions_fingerprint
 from cutline.photos import exiftool
-from cutline.photos.fingerprint import Fingerprint
-from cutline.photos.metadata import read_all_tags, summarise
+from cutline.photos.fingerprint import Fingerprint, digest
+from cutline.photos.metadata import own_keywords, read_all_tags, summarise
 from cutline.photos.sidecars import existing_sidecars
 from cutline.record import Record, Style
 
-MAX_TAGGED_PEOPLE = 20
+MAX_TAGGED_PEOPLE = MAX_TAGGED_KEYWORDS = 20
 
 
 class Captioning(Protocol):
@@ -41,8 +41,8 @@ class Job:
     """The captions that the photo has now, if they could be read."""
 
 
-def prepare(job: Job, twins: list[Path], txt_extension: str) -> Job:
-    """Add what the photo's files say: tagged people and places as context, and the captions that are there."""
+def prepare(job: Job, twins: list[Path], txt_extension: str, earlier: Record | None = None) -> Job:
+    """Add what the photo's files say: tagged people, places and keywords, and the captions that are there."""
     photo = Path(job.image)
     sources = [tags for file in (photo, *twins) for tags in read_all_tags(file)]
     texts = [text for tags, style in product(sources, get_args(Style)) for text in fields.held(tags, style)]
@@ -50,9 +50,13 @@ def prepare(job: Job, twins: list[Path], txt_extension: str) -> Job:
         for sidecar in existing_sidecars(photo, extension):
             with suppress(PhotoError):
                 texts += fields.held(Target(sidecar, "txt").read(), "text")
+    if earlier and (then := Fingerprint.parse(earlier.file_fingerprint)) and then.texts is not None:
+        texts = [text for text in texts if digest(text) in then.texts]  # what came after that record stays later text
     metadata = summarise(sources)
     tagged = ", ".join(filter(None, (*metadata.people[:MAX_TAGGED_PEOPLE], metadata.place)))
     options = replace(job.options, tagged=tagged) if tagged and job.options.tagged is None else job.options
+    keywords = options.tagged_keywords or own_keywords(photo, sources)[:MAX_TAGGED_KEYWORDS]
+    options = replace(options, tagged_keywords=keywords)
     return replace(job, options=options, texts=tuple(texts) if exiftool.available() else None)
 
 

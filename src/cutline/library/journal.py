@@ -2,69 +2,49 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cutline.errors import CutlineError, describe
-from cutline.library.ledger import Ledger
 from cutline.outputs.exports import export
-from cutline.outputs.results import located, read_results
 from cutline.record import Record
 
 SYNC_SECONDS = 1.0
 """The most that a power cut can cost. A killed process costs nothing that was appended."""
 
 
-class OtherSettingsError(CutlineError):
-    pass
-
-
 class Journal:
-    def __init__(self, path: Path, ledger: Ledger) -> None:
-        self.path = path
-        self._ledger = ledger
-        self._outdated = False
+    """The file stays as it is until there is something to add, so a model that fails to load costs no record."""
+
+    def __init__(self, path: Path, records: Callable[[], Iterable[Record]], *, outdated: bool) -> None:
+        """An `outdated` file is first written anew, from `records`."""
+        self.path, self._records, self._outdated = path, records, outdated
         self._descriptor: int | None = None
         self._synced = time.monotonic()
 
-    def load(self, settings: str) -> None:
-        """Put an earlier run's records in the ledger."""
-        if not self.path.exists():
-            return
-        for record in read_results(self.path):
-            if record.error is None and (record.settings_fingerprint or "").partition("+")[0] != settings:
-                raise OtherSettingsError(
-                    f"{self.path} holds results made with other settings; "
-                    "repeat the command that made it, or name another file"
-                )
-            self._outdated |= self._ledger.put(located(record.image, self.path), record)
-
-    def drop(self, image: str) -> None:
-        """Forget the record of a photo that is to be done again."""
-        self._outdated |= self._ledger.drop(image)
-
-    def open(self) -> None:
-        with self._failing_clearly():
-            if self._outdated or not self._is_appendable():
-                export(self._ledger.all_records(), self.path)
-            flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
-            self._descriptor = os.open(self.path, flags, 0o666)
+    def open(self) -> int:
+        if self._descriptor is None:
+            with self._failing_clearly():
+                if self._outdated or not self._is_appendable():
+                    export(self._records(), self.path)
+                flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+                self._descriptor = os.open(self.path, flags, 0o666)
+        return self._descriptor
 
     def append(self, record: Record) -> None:
-        if self._descriptor is None:
-            return  # a dry run
+        descriptor = self.open()
         line = (record.to_json() + "\n").encode()
         with self._failing_clearly():
-            end = os.fstat(self._descriptor).st_size
+            end = os.fstat(descriptor).st_size
             try:
                 while line:
-                    line = line[os.write(self._descriptor, line) :]
+                    line = line[os.write(descriptor, line) :]
             except OSError:
-                os.ftruncate(self._descriptor, end)  # a full disk takes half a line
+                os.ftruncate(descriptor, end)  # a full disk takes half a line
                 raise
             if time.monotonic() - self._synced > SYNC_SECONDS:
-                os.fsync(self._descriptor)
+                os.fsync(descriptor)
                 self._synced = time.monotonic()
 
     def close(self) -> None:

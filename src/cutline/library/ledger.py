@@ -4,23 +4,37 @@ import os
 import pickle
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass
+from pathlib import Path
 
 from cutline.library.inputs import Item
+from cutline.photos.identity import place_of
 from cutline.record import Record
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A photo that the command names."""
+
+    item: Item
+    place: Path
+    record: Record | None
+    earlier: Record | None
+    """The record that it had, if that is to be made again."""
+    problem: str | None
+    """Why its record can be neither used nor made again."""
+
+
 class Ledger:
-    """Photos are known by where they are, however their paths are spelt."""
+    """Records go by numbers, in their file's order. Photos go by their places, however their paths are spelt."""
 
     def __init__(self) -> None:
-        self._real_folder = lru_cache(maxsize=64)(os.path.realpath)
         self._db = sqlite3.connect("")  # on disk, and gone when the process is
         self._db.executescript(
             "PRAGMA journal_mode = OFF;"
-            "CREATE TABLE queue (photo BLOB UNIQUE, item BLOB);"
-            "CREATE TABLE records (photo BLOB UNIQUE, record BLOB);"
+            "CREATE TABLE queue (place BLOB UNIQUE, item BLOB, number INTEGER, earlier BLOB, problem TEXT);"
+            "CREATE TABLE records (number INTEGER PRIMARY KEY AUTOINCREMENT, image BLOB, record BLOB);"
+            "CREATE INDEX records_by_image ON records (image);"
         )
 
     def close(self) -> None:
@@ -28,36 +42,54 @@ class Ledger:
 
     def enqueue(self, item: Item) -> bool:
         """Add a photo to this run, unless it is in it already."""
-        row = self._key(item.image), pickle.dumps(item)
-        return self._db.execute("INSERT OR IGNORE INTO queue VALUES (?, ?)", row).rowcount == 1
+        row = os.fsencode(place_of(item.image)), pickle.dumps(item)
+        return self._db.execute("INSERT OR IGNORE INTO queue (place, item) VALUES (?, ?)", row).rowcount == 1
 
-    def queue(self) -> Iterator[tuple[Item, Record | None]]:
-        """This run's photos in order, each with its record if it has one."""
-        rows = self._db.execute("SELECT item, record FROM queue LEFT JOIN records USING (photo) ORDER BY queue.rowid")
-        return ((pickle.loads(item), record and pickle.loads(record)) for item, record in rows)
+    def queue(self) -> Iterator[Listed]:
+        """This run's photos in order."""
+        return self._listed("ORDER BY queue.rowid")
 
-    def put(self, image: str, record: Record) -> bool:
-        """Store a photo's record, and say whether it took the place of another."""
-        row = self._key(image), pickle.dumps(record)
-        replaced = self._db.execute("INSERT OR IGNORE INTO records VALUES (?, ?)", row).rowcount == 0
-        if replaced:
-            self._db.execute("REPLACE INTO records VALUES (?, ?)", row)
-        return replaced
+    def listed(self, place: Path) -> Listed | None:
+        return next(self._listed("WHERE place = ?", os.fsencode(place)), None)
 
-    def get(self, image: str) -> Record | None:
-        row = self._db.execute("SELECT record FROM records WHERE photo = ?", (self._key(image),)).fetchone()
-        return pickle.loads(row[0]) if row else None
+    def add(self, record: Record, number: int | None = None) -> int:
+        """Store a record at the end, or in the stead of the one with that `number`."""
+        row = number, _bytes(record.image), pickle.dumps(record)
+        return self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row).lastrowid or 0
 
-    def drop(self, image: str) -> bool:
-        return self._db.execute("DELETE FROM records WHERE photo = ?", (self._key(image),)).rowcount == 1
+    def link(self, place: Path, number: int, problem: str | None = None) -> None:
+        """Say which record is a listed photo's."""
+        row = number, problem, os.fsencode(place)
+        self._db.execute("UPDATE queue SET number = ?, problem = ? WHERE place = ?", row)
+
+    def number_at(self, place: Path) -> int:
+        return int(self._db.execute("SELECT number FROM queue WHERE place = ?", (os.fsencode(place),)).fetchone()[0])
+
+    def set_aside(self, place: Path, record: Record) -> None:
+        self._db.execute("UPDATE queue SET earlier = ? WHERE place = ?", (pickle.dumps(record), os.fsencode(place)))
+
+    def drop(self, number: int) -> None:
+        self._db.execute("DELETE FROM records WHERE number = ?", (number,))
+
+    def record(self, number: int) -> Record:
+        (stored,) = self._db.execute("SELECT record FROM records WHERE number = ?", (number,)).fetchone()
+        record: Record = pickle.loads(stored)
+        return record
 
     def all_records(self) -> Iterator[Record]:
-        return (pickle.loads(record) for (record,) in self._db.execute("SELECT record FROM records ORDER BY rowid"))
+        return (pickle.loads(record) for (record,) in self._db.execute("SELECT record FROM records ORDER BY number"))
 
-    def queued_records(self) -> Iterator[Record]:
-        """The records of this run's photos, in this run's order and spelling."""
-        return (replace(record, image=item.image) for item, record in self.queue() if record)
+    def numbers_named(self, image: str) -> set[int]:
+        return {
+            number for (number,) in self._db.execute("SELECT number FROM records WHERE image = ?", (_bytes(image),))
+        }
 
-    def _key(self, image: str) -> bytes:
-        folder, name = os.path.split(image)
-        return os.fsencode(f"{self._real_folder(folder)}/{name}")
+    def _listed(self, clause: str, *values: object) -> Iterator[Listed]:
+        query = f"SELECT place, item, record, earlier, problem FROM queue LEFT JOIN records USING (number) {clause}"
+        for place, *pickled, problem in self._db.execute(query, values):
+            item, record, earlier = (value and pickle.loads(value) for value in pickled)
+            yield Listed(item, Path(os.fsdecode(place)), record, earlier, problem)
+
+
+def _bytes(image: str) -> bytes:
+    return image.encode("utf-8", "surrogatepass")

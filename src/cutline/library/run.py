@@ -3,21 +3,27 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from cutline.errors import CutlineError, PhotoError
 from cutline.library.destinations import Destinations
 from cutline.library.filing import Filer, Outcome
-from cutline.library.inputs import Item, list_items, settings_fingerprint
+from cutline.library.history import History
+from cutline.library.inputs import Item, list_items
 from cutline.library.jobs import Job, prepare
-from cutline.library.journal import Journal, OtherSettingsError
-from cutline.library.ledger import Ledger
+from cutline.library.journal import Journal
+from cutline.library.ledger import Ledger, Listed
 from cutline.library.outfiles import OutFiles
+from cutline.library.provenance import Provenance
+from cutline.library.resuming import Resumption
 from cutline.options import Options
-from cutline.photos.fingerprint import Fingerprint, stamp
+from cutline.outputs.results import read_results
+from cutline.photos.fingerprint import stamp
+from cutline.photos.identity import Sighting, place_of
+from cutline.photos.keyword_trees import Branch
 from cutline.photos.sidecars import Namesakes
 from cutline.record import Record
 
@@ -35,11 +41,15 @@ class Order:
     items: Sequence[Item] = ()
     """The photos, if they have been listed from `paths` already."""
     options: Options = field(default_factory=Options)
-    model: Mapping[str, object] = field(default_factory=dict)
+    model: Mapping[str, str | None] = field(default_factory=dict)
     """What names the model, to tell this run's results from another's."""
     outputs: Sequence[Path] = ()
     report: Path | None = None
     destinations: Destinations = field(default_factory=Destinations)
+    recaption: bool = False
+    """Whether to make again the records that another writer made, and that nobody has reviewed."""
+    keyword_tree: Mapping[str, Branch] = field(default_factory=dict)
+    """The ancestors of the vocabulary's keywords, by their casefolded names."""
 
 
 @dataclass(frozen=True)
@@ -74,22 +84,22 @@ class Batch:
         self._order, self._to = order, order.destinations
         if order.options.style == "text" and {"xmp", "embed"} & set(self._to.kinds):
             raise CutlineError("a photo has no tag for a transcript: use --style text with --write txt or -o")
-        self._settings = settings_fingerprint(order.model, order.options)
+        self._provenance = Provenance(order.model, order.options, recaption=order.recaption)
+        self._settings = self._provenance.settings
         self._namesakes = Namesakes()
         self._ledger = stack.enter_context(closing(Ledger()))
         self._files = OutFiles(order.outputs, order.report, self._to, self._settings)
         writes = self._to.kinds or self._files.exports
         results = self._files.results or next(iter(order.outputs), None)
-        self._writer = stack.enter_context(Filer(self._to, results)) if writes else None
+        self._filer = stack.enter_context(Filer(self._to, results, applying=False)) if writes else None
         inputs = [*order.paths, order.options.article or ""]
-        self._files.claim(stack, self._writer.history if self._writer else None, inputs)
-        if self._writer and self._to.kinds and not self._to.overwrite:
-            self._files.require_same_run(self._writer.history)
-        self._journal = self._load_journal()
+        self._files.claim(stack, self._filer.history if self._filer else None, inputs)
         self.total = self._list_photos()
+        self._journal = self._resume()
+        if self._journal:
+            stack.callback(self._journal.close)
+        self._provenance.announce(listed.record for listed in self._ledger.queue() if listed.record)
         self._announce_collisions()
-        if self._journal and not self._to.dry_run:
-            stack.enter_context(closing(self._journal)).open()
 
     def run(self, workers: Workers, tell: Callable[[Result], None]) -> None:
         """Call `tell` once for each photo."""
@@ -97,39 +107,20 @@ class Batch:
             tell(self._finish(record))
         if self._to.dry_run:
             return
-        if self._writer:
-            self._files.write(self.records, self._writer.history, self._journal.path if self._journal else None)
+        if self._journal:
+            self._journal.open()
+        if self._filer:
+            self._files.write(self.records, self._filer.history, self._journal.path if self._journal else None)
         self._files.write_report(self.records())
 
     def records(self) -> Iterator[Record]:
-        """The records of this run's photos, with those that an earlier run made."""
-        return self._ledger.queued_records()
-
-    def _load_journal(self) -> Journal | None:
-        path = self._files.results
-        if path is None and self._writer and self._files.exports and not self._to.dry_run:
-            path = self._files.private_journal(self._writer.history)
-        if path is None:
-            return None
-        journal = Journal(path, self._ledger)
-        try:
-            journal.load(self._settings)
-        except OtherSettingsError:
-            if path == self._files.results:
-                raise
-            path.unlink()  # an export is written whole, so nothing gets mixed
-        return journal
+        """The records of this run's photos, with those that an earlier run made, in this run's order and spelling."""
+        return (self._files.addressed(it.record, it.item.image) for it in self._ledger.queue() if it.record)
 
     def _list_photos(self) -> int:
-        total = 0
         passed_over: dict[str, str] = {}
         items = self._order.items or list_items(self._order.paths, passed_over.__setitem__)
-        for item in filter(self._ledger.enqueue, items):
-            total += 1
-            if self._journal and (record := self._ledger.get(item.image)) and not self._still_holds(record, item):
-                if self._writer and not record.error:
-                    self._writer.supersede(Path(item.image))
-                self._journal.drop(item.image)
+        total = sum(map(self._ledger.enqueue, items))
         for path, reason in passed_over.items():
             log.warning("passed over %r: %s", path, reason)
         if passed_over:
@@ -138,44 +129,67 @@ class Batch:
             raise CutlineError(f"found no photos in {', '.join(self._order.paths[:3])}")
         return total
 
-    def _still_holds(self, record: Record, item: Item) -> bool:
-        then = Fingerprint.parse(record.file_fingerprint)
-        if record.error or then is None or record.settings_fingerprint != item.fingerprint(self._settings):
-            return False
-        if stamp(item.image) in (then.stamp, ""):  # a drive that is unplugged must not cost its captions
-            return True
-        photo = Path(item.image)
-        return bool(self._writer and self._writer.has_written(record, photo)) or then.matches(photo)
+    def _resume(self) -> Journal | None:
+        """Put an earlier run's records in the ledger."""
+        path, filer = self._files.results, self._filer
+        if path is None and filer and self._files.exports and not self._to.dry_run:
+            path = self._files.private_journal(filer.history)
+        sound = (record for record in _stored(path) if record.error is None)
+        settings = {
+            ((it.settings_fingerprint or "").partition("+")[0], self._provenance.settings_of(it)) for it in sound
+        }
+        is_other_run = any(then != now for then, now in settings)
+        if filer and self._to.kinds and not self._to.overwrite:
+            self._files.require_same_run(filer.history, {self._settings, *(now for _, now in settings)})
+        if path is None:
+            return None
+        if is_other_run and path == self._files.results:
+            raise CutlineError(
+                f"{path} holds results made with other settings; repeat the command that made it, or name another file"
+            )
+        has_written = filer.has_written if filer else lambda *_: False
+        resumption = Resumption(self._ledger, self._files.folder, self._provenance.is_current, has_written)
+        resumption.load(() if is_other_run else _stored(path))  # an export is written whole, so nothing gets mixed
+        for listed in self._ledger.queue() if resumption.altered else ():
+            if filer and listed.earlier:
+                filer.supersede(listed.place)
+        if self._to.dry_run:
+            return None
+        _tell_history(resumption.moves)
+        return Journal(path, self._ledger.all_records, outdated=resumption.altered or is_other_run)
 
     def _announce_collisions(self) -> None:
         """Say it now, while the user is still at the keyboard."""
         count, example = 0, ""
-        for item, _ in self._ledger.queue() if self._to.kinds else ():
+        for listed in self._ledger.queue() if self._to.kinds else ():
             try:
-                if self._namesakes.rivals(photo := Path(item.image)):
+                if self._namesakes.rivals(photo := Path(listed.item.image)):
                     self._to.targets(photo, self._namesakes)
             except PhotoError as collision:
-                count, example = count + 1, example or f"{item.image}: {collision}"
+                count, example = count + 1, example or f"{listed.item.image}: {collision}"
         if count > 1:
             log.warning("%d photos will be left out, such as %s", count, example)
 
     def _jobs(self, tell: Callable[[Result], None]) -> Iterator[Job]:
         """The photos that need a model. The others are reported on the way."""
-        for item, record in self._ledger.queue():
+        for listed in self._ledger.queue():
+            image, record = listed.item.image, listed.record
             if record:
-                tell(Result(item.image, record, self._write(record, item.image)))
+                outcome = Outcome(Path(image), error=listed.problem) if listed.problem else self._write(record, image)
+                tell(Result(image, record, outcome))
                 continue
             try:
-                job = self._job(item)
+                job = self._job(listed)
             except PhotoError as error:
-                tell(self._finish(Record(image=item.image, error=str(error))))
+                tell(self._finish(Record(image=image, error=str(error))))
                 continue
             if job:
                 yield job
             else:
-                tell(Result(item.image))
+                tell(Result(image))
 
-    def _job(self, item: Item) -> Job | None:
+    def _job(self, listed: Listed) -> Job | None:
+        item = listed.item
         try:
             options = item.options(self._order.options)
         except CutlineError as error:  # one row of a table is at fault
@@ -185,21 +199,39 @@ class Batch:
         if not os.path.isfile(photo):  # noqa: PTH113
             return job  # decoding names the cause
         styles = (options.style, *options.also)
-        if self._writer and self._to.kinds and not self._writer.has_room(photo, styles):
+        if self._filer and self._to.kinds and not self._filer.has_room(photo, styles):
             return None
-        return prepare(job, self._namesakes.twins(photo), self._to.txt_extension)
+        return prepare(job, self._namesakes.twins(photo), self._to.txt_extension, listed.earlier)
 
-    def _finish(self, record: Record) -> Result:
+    def _finish(self, made: Record) -> Result:
+        image, place, tree = made.image, place_of(made.image), self._order.keyword_tree
+        record = replace(
+            self._files.addressed(made, str(place) if self._ledger.numbers_named(image) else image),
+            concepts=tuple(replace(it, parents=tree.get(it.name.casefold(), it.parents)) for it in made.concepts),
+            writer=None if made.error else self._provenance.writer(),
+        )
         # The record goes first: whatever stops the run after that, the next one writes it without a model.
         if self._journal:
             self._journal.append(record)
-        self._ledger.put(record.image, record)
-        return Result(record.image, record, self._write(record, record.image), fresh=True)
+        self._ledger.link(place, self._ledger.add(record))
+        return Result(image, record, self._write(record, image), fresh=True)
 
     def _write(self, record: Record, image: str) -> Outcome | None:
         if record.error:
             return None
-        if not self._writer or not self._to.kinds:
+        if not self._filer or not self._to.kinds:
             return None if stamp(image) else Outcome(Path(image), error="no such file")
         photo = Path(image)
-        return None if self._writer.has_written(record, photo) else self._writer.write(record, photo)
+        return None if self._filer.has_written(record, photo) else self._filer.write(record, photo)
+
+
+def _stored(path: Path | None) -> Iterator[Record]:
+    return read_results(path) if path and path.exists() else iter(())
+
+
+def _tell_history(moves: Sequence[tuple[Sighting, Path]]) -> None:
+    """So that undo finds the photos, also if this run writes nothing."""
+    if moves:
+        with suppress(CutlineError), closing(History()) as history:
+            for photo, place in moves:
+                history.follow(photo, place)

@@ -32,6 +32,14 @@ def swapping(path: Path, read_at: str, *, keep_time: bool = False) -> Iterator[P
         raise PhotoError(str(error)) from error
 
 
+def parted_links(path: Path) -> list[str]:
+    """A line for the user if the file has further names, since new content takes the place of one name only."""
+    with suppress(OSError):
+        if path.stat().st_nlink > 1:
+            return [f"{path}: its other hard links keep the old content, and are a separate file from now on"]
+    return []
+
+
 def sweep(folder: Path) -> None:
     """Delete the partial files that a killed run left. Were one still in use, its write would fail harmlessly."""
     with suppress(OSError):

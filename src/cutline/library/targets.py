@@ -88,7 +88,7 @@ def line_tags(line: str) -> Tags:
 def line_in(tags: Tags) -> str:
     (content,) = tags.get(CONTENT) or ("",)
     try:
-        return decode_text(content.encode("latin-1")).strip()
+        return decode_text(content.encode("latin-1")).strip() if content else ""
     except UnicodeError:
         return content  # not text that we can read, but someone's all the same
 

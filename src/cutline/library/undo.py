@@ -1,15 +1,22 @@
-"""Putting back what was in a photo's files before Cutline wrote to them."""
+"""Putting back what was in a photo's files before Cutline wrote to them: which runs, and where their photos are."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from cutline.errors import PhotoError
+from cutline.errors import CutlineError, PhotoError
 from cutline.library.filing import Outcome
-from cutline.library.history import History, PastChange
-from cutline.library.targets import Change
-from cutline.photos.fingerprint import stamp
-from cutline.photos.tags import Tags
+from cutline.library.history import History
+from cutline.library.inputs import TABLE_SUFFIXES
+from cutline.library.reverting import Draft, Reversal
+from cutline.library.whereabouts import announce, read_run
+from cutline.outputs.exports import holds_records
+from cutline.photos.find import find_photos, is_photo
+from cutline.photos.fingerprint import Fingerprint
+from cutline.photos.identity import Sighting, place_of, reunite, surroundings
 
 
 def undo(history: History, paths: Sequence[Path] = (), *, dry_run: bool = False) -> Iterator[Outcome]:
@@ -17,67 +24,106 @@ def undo(history: History, paths: Sequence[Path] = (), *, dry_run: bool = False)
 
     Without `paths`, take back the last run.
     """
-    chosen = filter(_choice(history, paths), history.newest_first())
-    for photo, entries in groupby(chosen, key=lambda entry: entry.photo):
-        changes: list[Change] = []
-        kept: list[str] = []
-        errors = []
-        for _, of_one_file in groupby(entries, key=lambda entry: entry.change.target):
-            batch = list(of_one_file)
-            try:
-                reverted, stayed = _revert([entry.change for entry in batch], dry_run)
-            except PhotoError as error:
-                errors.append(str(error))
-                continue
-            changes += reverted
-            kept += stayed
-            if not dry_run:
-                history.unmark(photo)
-                for entry in batch:
-                    history.forget(entry.id)
-        yield Outcome(photo, tuple(changes), tuple(kept), "; ".join(errors) or None)
+    with history.alone():
+        results = [path for path in paths if holds_records(path) or path.suffix.lower() in TABLE_SUFFIXES]
+        results += [path for path in paths if path not in results and place_of(path) in history.runs().values()]
+        places = [path.resolve() if path.is_dir() else place_of(path) for path in paths if path not in results]
+        if places:
+            files = find_photos(place for place in places if place.is_dir() or is_photo(place.name))
+            lost = [photo for photo in history.photos() if not photo.seems_at(photo.place)]
+            _follow(history, lost, map(place_of, files), named=True)
+        if runs := {run for path in results for run in _runs_of(history, path)}:
+            folders = [place_of(path).parent for path in results]
+            photos = [photo for run in history.runs() if run in runs for photo in _photos(history, run, folders)]
+            for photo in {(photo.place, photo.picture): photo for photo in photos}.values():
+                yield Reversal(history, photo, runs).carry_out(dry_run=dry_run)
+        if places or not paths:
+            yield from _undo_last(history, places, dry_run)
 
 
-def _choice(history: History, paths: Sequence[Path]) -> Callable[[PastChange], bool]:
-    named_runs = {run for path in paths for run in history.runs_of(path)}
-    places = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths]
+def _undo_last(history: History, places: Sequence[Path], dry_run: bool) -> Iterator[Outcome]:
+    """A run that was undone before is passed over, unless more of it can be put back now."""
 
-    def is_in_place(entry: PastChange) -> bool:
-        return not paths or any(entry.photo.is_relative_to(p) or entry.change.target.path == p for p in places)
+    def is_chosen(photo: Sighting) -> bool:
+        if not places or any(map(photo.place.is_relative_to, places)):
+            return True
+        sidecars = [place for place in places if place.parent == photo.place.parent]
+        return bool(sidecars) and any(past.target_for(photo.place).path in sidecars for past in history.changes(photo))
 
-    last = next((entry.run for entry in history.newest_first() if is_in_place(entry)), None)
-    return lambda entry: entry.run in named_runs or (entry.run == last and is_in_place(entry))
-
-
-def _revert(changes: list[Change], dry_run: bool) -> tuple[list[Change], list[str]]:
-    """Take back one file's changes, newest first, in one write."""
-    target = changes[0].target
-    read_at = stamp(target.path)
-    if not read_at:
-        if not target.path.parent.is_dir():
-            raise PhotoError(f"cannot restore {target.path}: its folder is not there")
-        return [], []  # a person deleted it, or it was never written
-    stored = target.read()
-    tags, reverted, kept = dict(stored), [], []
-    for change in changes:
-        now = {tag: tags.get(tag, ()) for tag in change.after}
-        restored = _without_added(change, now) if change.field == "keywords" else change.before
-        if now == restored:
+    waiting: list[Outcome] = []
+    for run in history.runs():
+        if not any(map(is_chosen, history.photos(run))):
             continue
-        if change.field == "keywords" or now == change.after:
-            reverted.append(Change(target, change.field, now, restored))
-            tags |= restored
-        else:
-            kept.append(f"{target.path}: kept the {change.field} that was edited after the run")
-    differences = {tag: values for tag, values in tags.items() if values != stored.get(tag, ())}
-    if differences and not dry_run:
-        target.write(differences, read_at)
-    return reverted, kept
+        moved_here = _photos(history, run)
+        photos = list(filter(is_chosen, moved_here)) or moved_here  # a place that they have left still names them
+        if any(past.run == run and not past.owed for photo in photos for past in history.changes(photo)):
+            if waiting:
+                logging.getLogger(__name__).warning("Going further back. %s", waiting[0].error)
+            # Repeating the command for a drive that is still unplugged must not take back some earlier run.
+            is_unplugged = not any(map(_has_files, {photo.place.parent for photo in photos}))
+            yield from (Reversal(history, photo, {run}).carry_out(dry_run=dry_run or is_unplugged) for photo in photos)
+            return
+        outcomes = [Reversal(history, photo, {run}).carry_out(dry_run=dry_run) for photo in photos]
+        if any(outcome.changes for outcome in outcomes):
+            yield from (outcome for outcome in outcomes if outcome.changes or outcome.error)
+            return
+        waiting += [outcome for outcome in outcomes if outcome.error]
+    yield from {outcome.photo: outcome for outcome in waiting}.values()
 
 
-def _without_added(change: Change, now: Tags) -> Tags:
-    """Keywords that a person has added or removed since then stay that way."""
-    return {
-        tag: tuple(word for word in words if word in change.before[tag] or word not in change.after[tag])
-        for tag, words in now.items()
-    }
+def _photos(history: History, run: int, folders: Sequence[Path] = ()) -> list[Sighting]:
+    """A run's photos, after a search for those that have moved."""
+    photos = history.photos(run)
+    lost = [photo for photo in photos if not photo.is_at(photo.place)]
+    nearby = surroundings((photo.place for photo in lost), (photo.place for photo in photos), folders) if lost else ()
+    moved = _follow(history, lost, nearby, named=False)
+    announce(moved)
+    return [replace(photo, place=moved.get(photo, photo.place)) for photo in photos]
+
+
+def _follow(history: History, lost: Sequence[Sighting], files: Iterable[Path], *, named: bool) -> dict[Sighting, Path]:
+    left = {(photo.place, photo.picture) for photo in lost}
+
+    def is_free(place: Path) -> bool:
+        return not any(
+            (place, photo.picture) not in left and photo.seems_at(place) for photo in history.photos_at(place)
+        )
+
+    def bears_our_text(photo: Sighting, place: Path) -> bool:
+        """Which a copy from before the run does not."""
+        with suppress(PhotoError):
+            is_there = any(Draft(past.target_for(place)).shows(past.change) for past in history.changes(photo))
+            return is_there and (place == photo.place or not photo.is_at(photo.place))
+        return False
+
+    found = reunite(lost, filter(is_free, files), named=named, accept=bears_our_text)
+    moved = {photo: place for photo, place in found.items() if place != photo.place}
+    for photo, place in moved.items():
+        history.follow(photo, place)
+    return moved
+
+
+def _runs_of(history: History, results: Path) -> set[int]:
+    """The runs that wrote from this file, also when it had another path."""
+    place, runs = place_of(results), history.runs()
+    own = {run for run, file in runs.items() if file == place}
+    gone = [
+        run for run, file in runs.items() if file and not os.path.lexists(file) and (file.name == place.name or not own)
+    ]
+    known: set[str] = set()
+    with suppress(CutlineError):
+        for record in read_run(results) if gone else ():
+            then = Fingerprint.parse(record.file_fingerprint)
+            known |= {Path(record.image).name, then.picture if then else ""}
+
+    def is_of_these_photos(run: int) -> bool:
+        marks = [photo.picture or photo.place.name for photo in history.photos(run)]
+        return 2 * sum(mark in known for mark in marks) > len(marks)
+
+    return own | set(filter(is_of_these_photos, gone))
+
+
+def _has_files(folder: Path) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(entries)
+    return False

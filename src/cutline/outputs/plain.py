@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cutline.language.removal import remove
 from cutline.photos.fingerprint import digest
+from cutline.photos.keyword_trees import Branch, branch
 from cutline.record import Caption, Record, Span, Style
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -77,6 +78,12 @@ def keywords(record: Record) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for concept in record.concepts if (name := one_line(concept.name))))
 
 
+def keyword_branches(record: Record) -> tuple[Branch, ...]:
+    """Each keyword after those above it in the user's tree."""
+    paths = ((*concept.parents, *branch(concept.name)) for concept in record.concepts if one_line(concept.name))
+    return tuple(dict.fromkeys(filter(None, (tuple(filter(None, map(one_line, levels))) for levels in paths))))
+
+
 def captions_fingerprint(record: Record) -> str:
     return digest("\n".join(caption.text for caption in record.captions))
 
@@ -91,7 +98,15 @@ def _marked(transcript: str, doubts: list[Span]) -> str:
     return "\n".join(filter(None, map(one_line, transcript.splitlines())))
 
 
+def is_edited(record: Record) -> bool:
+    """Whether a person changed the text: on the review page, in a table, or in an editor."""
+    return record.review == "edited" or record.captions_fingerprint not in (None, captions_fingerprint(record))
+
+
+def is_reviewed(record: Record) -> bool:
+    return record.review != "pending" or is_edited(record)
+
+
 def _vouched_for(record: Record) -> bool:
-    """Whether a person reviewed the text, or changed it in an editor, which leaves the evidence's offsets stale."""
-    retyped = record.captions_fingerprint not in (None, captions_fingerprint(record))
-    return retyped or record.review in ("accepted", "edited")
+    """Whether a person accepted the text or changed it. An editor leaves the evidence's offsets stale."""
+    return record.review == "accepted" or is_edited(record)

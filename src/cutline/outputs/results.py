@@ -36,13 +36,8 @@ def write_results(records: Iterable[Record], partial: Path) -> None:
         stream.writelines(record.to_json() + "\n" for record in records)
 
 
-def locate(image: str, listed_in: Path) -> Path:
-    """A relative path starts from the working folder or, if there is no such file, from the file that lists it."""
-    return Path(located(image, listed_in))
-
-
 def located(image: str, listed_in: Path) -> str:
-    """`locate`, keeping the spelling of a path that is right as it stands."""
+    """A relative path starts from the working folder or, if there is no such file, from the file that lists it."""
     if not os.path.lexists(image) and os.path.lexists(beside := listed_in.parent / image):
         return str(beside)
     return image

@@ -3,17 +3,22 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import cast, get_args
 
 from cutline.errors import CutlineError
-from cutline.outputs.plain import Wording, keywords
+from cutline.outputs.plain import Wording, captions_fingerprint, is_edited, keyword_branches
+from cutline.photos.fingerprint import digest
+from cutline.photos.keyword_trees import BAR, branch
 from cutline.record import Caption, Concept, Record, Style
 from cutline.tables import Row, in_order, read_table
 
 IMAGE_HEADINGS = ("image", "file_name", "file", "path", "photo", "image_path", "source_file")
 HEADER = ("image", "caption", "style", "keywords", "warnings", "error", "fingerprint", "order")
+ORIGIN = ("location", "writer", "as_made")
+EDITED = "edited"
 KEYWORD = re.compile(r'\s*+"([^",;]*+[,;][^"]*+)"\s*+(?=[,;]|$)|([^,;]+)')
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """What a spreadsheet would run. A leading apostrophe makes it text."""
@@ -23,39 +28,65 @@ def write_csv(records: Iterable[Record], partial: Path, wording: Wording) -> Non
     # Without a byte order mark, Excel reads UTF-8 as the system's old code page.
     with partial.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow(HEADER)
+        writer.writerow(HEADER + ORIGIN)
         for record in records:
             writer.writerows(["'" + c if FORMULA.match(c) else c for c in row] for row in _rows(record, wording))
 
 
 def read_csv(path: Path) -> Iterator[Record]:
     rows = read_table(path, {"image": IMAGE_HEADINGS, "caption": ("caption", "text", "description")})
-    by_image: dict[str, list[Row]] = {}
-    for row in rows:
-        by_image.setdefault(_cell(row, "image"), []).append(row)
-    is_shuffled = len(by_image) < len(list(groupby(_cell(row, "image") for row in rows)))
-    for image, same in by_image.items():
+    photos = _by_photo(rows)
+    is_shuffled = len({image for image, _ in photos}) < len(list(groupby(_cell(row, "image") for row in rows)))
+    for (image, fingerprint), same in photos.items():
         if is_shuffled:  # without an order column, the styles' own order is the best that is left
             same.sort(key=lambda row: get_args(Style).index(_style(row, path)))
         same = in_order(same)
         if not image:
             raise CutlineError(f"{path}, line {same[0].line}: the image cell is empty")
-        yield Record(
+        keywords = filter(None, map(branch, _split(_cell(same[0], "keywords"))))
+        record = Record(
             image=image,
             captions=tuple(Caption(text, style=_style(row, path)) for row in same if (text := _cell(row, "caption"))),
-            concepts=tuple(Concept(name, 1.0) for name in _split(_cell(same[0], "keywords"))),
-            file_fingerprint=_cell(same[0], "fingerprint") or None,
+            concepts=tuple(Concept(levels[-1], 1.0, parents=levels[:-1]) for levels in keywords),
+            file_fingerprint=fingerprint or None,
+            location=_cell(same[0], "location") or None,
+            writer=_cell(same[0], "writer") or None,
         )
+        as_made = _cell(same[0], "as_made") or None
+        is_untouched = as_made == _as_made(record, [caption.text for caption in record.captions])
+        yield replace(record, captions_fingerprint=captions_fingerprint(record) if is_untouched else as_made)
+
+
+def _by_photo(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
+    """Two pictures may have had one name. A row that a person added has no fingerprint, and goes by the name."""
+    named = {_cell(row, "image"): _cell(row, "fingerprint") for row in rows if _cell(row, "fingerprint")}
+    photos: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        image = _cell(row, "image")
+        photos.setdefault((image, _cell(row, "fingerprint") or named.get(image, "")), []).append(row)
+    return photos
 
 
 def _rows(record: Record, wording: Wording) -> Iterator[tuple[str, ...]]:
     if record.review == "rejected":
         return
-    listed = ", ".join(f'"{name}"' if re.search("[,;]", name) else name for name in keywords(record))
-    for order, caption in enumerate(record.captions[: 1 if wording.tags else None] or [Caption("")], start=1):
-        text = wording.main(record) if wording.tags else wording.text(record, caption)
+    listed = ", ".join(f'"{name}"' if re.search("[,;]", name) else name for name in _keywords(record))
+    captions = record.captions[: 1 if wording.tags else None] or (Caption(""),)
+    texts = [wording.main(record) if wording.tags else wording.text(record, caption) for caption in captions]
+    as_made = EDITED if is_edited(record) else _as_made(record, texts) if record.captions_fingerprint else ""
+    origin = record.location or "", record.writer or "", as_made
+    for order, (caption, text) in enumerate(zip(captions, texts, strict=True), start=1):
         notes = "; ".join(caption.warnings), record.error or ""
-        yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or "", str(order)
+        yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or "", str(order), *origin
+
+
+def _keywords(record: Record) -> list[str]:
+    return [BAR.join(levels) for levels in keyword_branches(record)]
+
+
+def _as_made(record: Record, texts: Iterable[str]) -> str:
+    """A digest by which an edit is noticed. It begins with a letter, or a spreadsheet might take it for a number."""
+    return "v1:" + digest(repr((list(filter(None, texts)), _keywords(record))))
 
 
 def _split(listed: str) -> list[str]:

@@ -83,7 +83,7 @@ def _expand(path: str, tell: PassedOver) -> list[str]:
         match
         for match in sorted(matches)
         if (is_photo(match) or os.path.isdir(match))
-        and not any(_is_clutter(part) for part in Path(match).parts if part not in Path(pattern).parts)
+        and not any(is_clutter(part) for part in Path(match).parts if part not in Path(pattern).parts)
     ]
     for match in sorted(matches):
         _tell_if_passed_over(match, tell)
@@ -104,13 +104,13 @@ def _stems(paths: Iterable[str]) -> set[str]:
     return {os.path.splitext(path)[0] for path in paths}
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in CLUTTER or name.lower().endswith(CLUTTER_ENDINGS)
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:
     attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0) if os.name == "nt" else 0
-    return _is_clutter(entry.name) or bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
+    return is_clutter(entry.name) or bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
 
 
 class _Walk:
@@ -125,7 +125,7 @@ class _Walk:
     def named_file(self, path: str) -> Iterator[str]:
         folder, name = os.path.split(path)
         folder = os.path.realpath(folder)
-        walked = folder in self._folders and is_photo(name) and not _is_clutter(name) and os.path.exists(path)
+        walked = folder in self._folders and is_photo(name) and not is_clutter(name) and os.path.exists(path)
         if not walked and (folder, name) not in self._files:
             self._files.add((folder, name))
             yield path

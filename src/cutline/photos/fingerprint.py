@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from cutline.errors import PhotoError
@@ -25,7 +26,9 @@ class Fingerprint:
 
     @staticmethod
     def take(photo: Path, texts: Iterable[str] | None) -> "Fingerprint":
-        return Fingerprint(stamp(photo), _picture(photo), None if texts is None else frozenset(map(digest, texts)))
+        return Fingerprint(
+            stamp(photo), picture_digest(photo), None if texts is None else frozenset(map(digest, texts))
+        )
 
     @staticmethod
     def parse(text: str | None) -> "Fingerprint | None":
@@ -39,7 +42,7 @@ class Fingerprint:
 
     def matches(self, photo: Path) -> bool:
         try:
-            return stamp(photo) == self.stamp or _picture(photo) == self.picture
+            return stamp(photo) == self.stamp or picture_digest(photo) == self.picture
         except PhotoError:
             return False
 
@@ -58,7 +61,17 @@ def digest(value: str | bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def _picture(photo: Path) -> str:
+def picture_digest(photo: Path) -> str:
+    """Raises PhotoError. Several steps ask about a photo in turn, so the last few answers are kept."""
+    try:
+        status = photo.stat()
+    except (OSError, ValueError):
+        return _digest_pixels.__wrapped__(photo, ())  # decoding names the cause
+    return _digest_pixels(photo, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=64)
+def _digest_pixels(photo: Path, _state: tuple[int, ...]) -> str:
     from cutline.photos.decode import decode  # resuming a finished run needs no decoder
 
     return digest(decode(photo, max_side=PICTURE_SIDE).tobytes())

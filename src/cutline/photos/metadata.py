@@ -9,21 +9,22 @@ from pathlib import Path
 
 from cutline.errors import PhotoError
 from cutline.photos import exiftool
-from cutline.photos.authorship import own_captions
+from cutline.photos.authorship import read_authorship
+from cutline.photos.filler import is_filler
+from cutline.photos.keyword_trees import branch, leaves
 from cutline.photos.sidecars import existing_sidecars
-from cutline.photos.tags import DESCRIPTION, EXIF_DESCRIPTION, HIERARCHIES, IIM_CAPTION, Tags, Values, read_tags
-
-FILLER = re.compile(
-    r"""[\s.\-_?]*
-    | ([A-Z]+[ ]){0,2}DIGITAL[ ](STILL[ ])?CAMERA | (SONY|MINOLTA)[ ]DSC | SAMSUNG([ ]CSC|[ ]CAMERA[ ]PICTURES)?
-    | (?i: digital[ ](still[ ])?camera | <(samsung|digimax|kenox|vluu)[^>]*> | exif_jpeg\w* | default | untitled
-         | my[ ]beautiful[ ]picture | created[ ]with[ ](the[ ])?gimp
-         | dcim[\\/].* | (img|dsc[nf]?|dji|gopr|pict)[_-]?\d+(\.\w+)? )
-    | cof | dav | sdr | r?hdr | mde | bty | rbt | ptr | btf | fbt | (oz)?edf | (oz)?nor  # phones' shooting modes
-    """,
-    re.VERBOSE,
+from cutline.photos.tags import (
+    DESCRIPTION,
+    DEVICES,
+    EXIF_DESCRIPTION,
+    FILE_TYPE,
+    HIERARCHIES,
+    IIM_CAPTION,
+    Tags,
+    Values,
+    read_tags,
 )
-"""What cameras and phones write in place of a description."""
+
 MACHINE_DATA = re.compile(r"\s*(ImageJ=|<\?xml|<OME|\{\s*\"|Aperio )")
 """Scientific TIFFs keep their layout in the description tag."""
 
@@ -52,9 +53,23 @@ class Metadata:
 def read_metadata(photo: Path) -> Metadata:
     """Each field from the photo's sidecar, or else from the photo. Empty if there is no ExifTool to read them.
 
-    A caption that Cutline wrote is passed over, or a model's guess would come back as an editor's word.
+    A caption that the model wrote is passed over, or a model's guess would come back as an editor's word.
     """
-    return summarise(read_all_tags(photo), own_captions([photo, *existing_sidecars(photo)]))
+    sources = read_all_tags(photo)
+    return summarise(sources, read_authorship(photo).guesses() if any(map(captions_in, sources)) else ())
+
+
+def own_keywords(photo: Path, sources: list[Tags]) -> Values:
+    """The leaves of the keywords in `sources`, without those that Cutline added."""
+    if not any(map(leaves, sources)):
+        return ()
+    past = read_authorship(photo)
+    found: dict[str, str] = {}
+    for tags in sources:
+        added = past.keywords("xmp" if tags.get(FILE_TYPE) == ("XMP",) else "embed")
+        theirs = {tag: tuple(text for text in texts if text not in added) for tag, texts in tags.items()}
+        found |= {leaf.casefold(): leaf for leaf in leaves(theirs) if leaf.casefold() not in found}
+    return tuple(found.values())
 
 
 def read_all_tags(photo: Path) -> list[Tags]:
@@ -85,13 +100,13 @@ def summarise(sources: list[Tags], passed_over: Container[str] = ()) -> Metadata
 def captions_in(tags: Tags) -> Values:
     """The captions in a file, from XMP, IIM and EXIF in that order, or else those in other languages."""
     found = _texts(tags, (DESCRIPTION, IIM_CAPTION, EXIF_DESCRIPTION))
-    real = [text for text in found if not FILLER.fullmatch(text) and not MACHINE_DATA.match(text)]
+    real = [text for text in found if not is_filler(text, _texts(tags, DEVICES)) and not MACHINE_DATA.match(text)]
     return _unique(real) or translations(tags, DESCRIPTION)
 
 
 def translations(tags: Tags, tag: str) -> Values:
     found = _texts(tags, [name for name in tags if name.startswith(f"{tag}-")])
-    return _unique(text for text in found if not FILLER.fullmatch(text))
+    return _unique(text for text in found if not is_filler(text))
 
 
 def _people(tags: Tags) -> list[str]:
@@ -99,13 +114,13 @@ def _people(tags: Tags) -> list[str]:
     if set(tags.get("XMP-mwg-rs:RegionType", ())) <= {"Face", "Pet"}:  # not focus points or bar codes
         names += _texts(tags, ["XMP-mwg-rs:RegionName"])
     for tag, separator in HIERARCHIES.items():
-        branches = [keyword.split(separator) for keyword in tags.get(tag, ())]
+        branches = [branch(keyword, separator) for keyword in tags.get(tag, ())]
         names += [
-            branch[-1]
-            for branch in branches
-            if len(branch) > 1
-            and branch[0].casefold() == "people"
-            and not any(other[: len(branch)] == branch != other for other in branches)
+            levels[-1]
+            for levels in branches
+            if len(levels) > 1
+            and levels[0].casefold() == "people"
+            and not any(other[: len(levels)] == levels != other for other in branches)
         ]
     return [name for name in names if name.casefold() not in UNNAMED]
 

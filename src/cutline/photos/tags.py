@@ -22,23 +22,26 @@ ALT_TEXT = "XMP-iptcCore:AltTextAccessibility"
 LONG_DESCRIPTION = "XMP-iptcCore:ExtDescrAccessibility"
 IN_LANGUAGES = (DESCRIPTION, ALT_TEXT, LONG_DESCRIPTION)
 SUBJECT = "XMP-dc:Subject"
-HIERARCHIES = {"XMP-lr:HierarchicalSubject": "|", "XMP-digiKam:TagsList": "/"}
+LIGHTROOM_TREE = "XMP-lr:HierarchicalSubject"
+HIERARCHIES = {LIGHTROOM_TREE: "|", "XMP-digiKam:TagsList": "/"}
 """Each tag that holds keyword trees, and what parts their levels."""
 IIM_CAPTION = "IPTC:Caption-Abstract"
 IIM_KEYWORDS = "IPTC:Keywords"
 IIM_CHARSET = "IPTC:CodedCharacterSet"
 EXIF_DESCRIPTION = "IFD0:ImageDescription"
 FILE_TYPE = "File:FileType"
+DEVICES = ("IFD0:Make", "IFD0:Model", "IFD0:Software", "XMP-tiff:Make", "XMP-tiff:Model")
 
 WANTED = (
     *(f"{tag}*" for tag in IN_LANGUAGES),
     *(SUBJECT, *HIERARCHIES, EXIF_DESCRIPTION, FILE_TYPE, "IPTC:all", "Photoshop:IPTCDigest", "CurrentIPTCDigest"),
     *("XMP-photoshop:all", "XMP-iptcCore:Location", "XMP-iptcExt:LocationShown*", "XMP-iptcExt:PersonInImage*"),
     *("XMP-mwg-rs:RegionName", "XMP-mwg-rs:RegionType", "XMP-MP:RegionPersonDisplayName"),
-    *("XMP-dc:Creator", "IFD0:Artist", "DateTimeOriginal", "ExifTool:Error"),
+    *("XMP-dc:Creator", "IFD0:Artist", "DateTimeOriginal", "ExifTool:Error", *DEVICES),
 )
 EMBEDDABLE = re.compile(r"JPEG|MPO|A?PNG|GIF|TIFF|(Extended )?WEBP.*|HEI[CF]S?|AVIF|JP[2X]|PSD")
 """By content, so that no RAW file is modified, whatever its name."""
+BETWEEN_ITEMS = "<next item>"
 UTF8_MARK = "\x1b%G"
 IIM_BINARY = re.compile("Preview|Rasterized|ICC_Profile|ProductID|ModelVersion")
 BOOKKEEPING = re.compile(
@@ -107,7 +110,7 @@ def _check(copy: Path, changes: Tags, before: Counter[tuple[str, str]]) -> None:
     """ExifTool only warns of a tag that it cannot write, or of data that it drops."""
     written = read_tags(copy)
     for tag, values in changes.items():
-        if written.get(tag, ()) != tuple(map(_as_json_shows, values)):
+        if written.get(tag, ()) != values:
             raise PhotoError(f"ExifTool did not store {tag} exactly; try a newer ExifTool")
     if lost := sorted({tag for tag, _ in before - listing(copy)} - set(changes)):
         raise PhotoError(f"rewriting it would alter {', '.join(lost[:3])}")
@@ -124,7 +127,18 @@ def _read_bytes(path: Path) -> dict[str, list[bytes]]:
         raise PhotoError(f"ExifTool cannot read it: {error}")
     del found["SourceFile"]
     listed = {tag: value if isinstance(value, list) else [value] for tag, value in found.items()}
-    return {tag: [_bytes(value) for value in values] for tag, values in listed.items()}
+    return {tag: [_bytes(value) for value in _as_spelt(values, tag, path)] for tag, values in listed.items()}
+
+
+def _as_spelt(values: list[object], tag: str, path: Path) -> list[object]:
+    """ExifTool's JSON makes one boolean of "True", "TRUE" and "true". Its plain output has the spelling."""
+    if not any(isinstance(value, bool) for value in values):
+        return values
+    with _nameable(path) as name:
+        printed, _ = exiftool.execute("-a", "-n", "-s3", "-sep", BETWEEN_ITEMS, f"-{tag}", name)
+    items = printed.replace(BETWEEN_ITEMS, "\n").splitlines()
+    spellings = (item for item in items if item.lower() in ("true", "false"))
+    return [next(spellings, value) if isinstance(value, bool) else value for value in values]
 
 
 def _iim_in_utf8(stored: Mapping[str, list[bytes]]) -> Tags:
@@ -171,7 +185,3 @@ def _text(value: bytes) -> str:
         return value.decode()
     except UnicodeDecodeError:
         return value.decode("cp1252", "replace")
-
-
-def _as_json_shows(text: str) -> str:
-    return text.lower() if text.lower() in ("true", "false") else text

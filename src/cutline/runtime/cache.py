@@ -5,16 +5,21 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from cutline.errors import CutlineError, describe
-from cutline.files import write_text
+from cutline.files import file_digest, write_text
 
 MANIFEST = "manifest.json"
+CHECKSUMS = "checksums.json"
+TRUSTED_SECONDS = 7 * 24 * 3600
+"""A disk can spoil a file and leave its times alone, so all are read again after this long."""
 # Raise this when a shared block changes what it builds.
 GRAPHS_VERSION = 1
 
@@ -52,13 +57,46 @@ def _fill(entry: Path, build: Callable[[Path], None]) -> None:
     except BaseException:
         shutil.rmtree(entry, ignore_errors=True)
         raise
+    sizes = {path.name: path.stat().st_size for path in entry.iterdir()}
+    write_text(entry / CHECKSUMS, json.dumps({name: _checksum(entry / name) for name in sizes}))
     # The manifest goes last: until it is there, nobody uses the entry.
-    write_text(entry / MANIFEST, json.dumps({path.name: path.stat().st_size for path in entry.iterdir()}))
+    write_text(entry / MANIFEST, json.dumps(sizes))
+
+
+def signature(path: Path) -> str:
+    """What any write to a file changes. A program can set the modification time back, but not the change time."""
+    status = path.stat()
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def _checksum(path: Path) -> list[str]:
+    return [signature(path), file_digest(path)]
 
 
 def _is_whole(entry: Path) -> bool:
     try:
         sizes = json.loads((entry / MANIFEST).read_bytes())
-        return all((entry / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
+        return all((entry / name).stat().st_size == size for name, size in sizes.items()) and _is_unchanged(
+            entry, sizes
+        )
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
+
+
+def _is_unchanged(entry: Path, names: Iterable[str]) -> bool:
+    """Only files that were touched since the last check are read. An entry without checksums is given them."""
+    listing = entry / CHECKSUMS
+    known, checked = (json.loads(listing.read_bytes()), listing.stat().st_mtime) if listing.exists() else ({}, 0.0)
+    is_recent = time.time() - checked < TRUSTED_SECONDS
+
+    def is_untouched(path: Path) -> bool:
+        # A write in the same tick of the clock as the one before it leaves the same times.
+        return is_recent and known[path.name][0] == signature(path) and path.stat().st_ctime < checked
+
+    read = {name: _checksum(entry / name) for name in names if not is_untouched(entry / name)}
+    if known and any(known[name][1] != content for name, (_, content) in read.items()):
+        return False
+    if read:
+        with suppress(CutlineError):  # a read-only cache is checked at each start
+            write_text(listing, json.dumps(known | read))
+    return True

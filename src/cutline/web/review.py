@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, FastAPI, Response
 
 from cutline.errors import CutlineError
+from cutline.library.apply import write_found
 from cutline.library.destinations import Destinations
 from cutline.library.filing import Filer
-from cutline.outputs.report.preview import preview
-from cutline.outputs.results import locate
 from cutline.photos import exiftool
 from cutline.web.base_app import bare_app, protect
 from cutline.web.changes import Change
@@ -46,7 +45,7 @@ def page_routes(run: ReviewedRun, destinations: Destinations) -> APIRouter:
     @routes.get("/page/cards/{number}")
     def show_card(number: int) -> Response:
         record = run.record(number)
-        return card(number, record, preview(locate(record.image, run.path)))
+        return card(number, record, run.preview(record))
 
     @routes.post("/page/cards/{number}")
     def change_card(number: int, change: Annotated[Change, Body()]) -> Response:
@@ -69,8 +68,9 @@ def write_accepted(run: ReviewedRun, destinations: Destinations) -> list[str]:
     if not destinations.kinds:
         raise CutlineError("there is nowhere to write: start the review with --write")
     records = only_accepted(run.accepted())
-    with Filer(destinations, run.path) as writer:
-        outcomes = [writer.write(record, locate(record.image, run.path)) for record in records]
+    photos = run.whereabouts()
+    with Filer(destinations, run.path) as filer:
+        outcomes = [write_found(filer, photos, record) for record in records]
     failures = [f"{outcome.photo}: {outcome.error}" for outcome in outcomes if outcome.error]
     written = sum(bool(outcome.changes) and not outcome.error for outcome in outcomes)
     notes = failures + [line for outcome in outcomes for line in outcome.kept]

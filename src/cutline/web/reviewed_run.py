@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, PhotoError
 from cutline.files import DATA_MEGABYTES, check_size, replacing
 from cutline.language.words import fold
+from cutline.library.whereabouts import Whereabouts
 from cutline.outputs.report.doubts import rank, status
+from cutline.outputs.report.preview import Preview, preview
 from cutline.outputs.results import read_results
 from cutline.photos.fingerprint import stamp
 from cutline.record import Record
@@ -53,6 +55,7 @@ class ReviewedRun:
             check_size(path, path.stat().st_size, DATA_MEGABYTES)
         self._entries = [StoredRecord.of(record) for record in read_results(path)]
         self._saving = threading.Lock()
+        self._photos = self.whereabouts()
         if not self._entries:
             raise CutlineError(f"{path} has no records to review")
 
@@ -60,6 +63,16 @@ class ReviewedRun:
         if not 0 <= number < len(self._entries):
             raise CutlineError(f"{self.path} has no record number {number}")
         return Record.from_json(self._entries[number].line.decode())
+
+    def whereabouts(self) -> Whereabouts:
+        return Whereabouts(self.path, lambda: map(self.record, range(len(self._entries))))
+
+    def preview(self, record: Record) -> Preview:
+        """Of the record's own picture, and never of another that has taken its name."""
+        try:
+            return preview(self._photos.find(record))
+        except PhotoError as error:
+            return Preview(problem=str(error))
 
     def accepted(self) -> Iterator[Record]:
         return (self.record(number) for number, entry in enumerate(self._entries) if entry.status in ACCEPTED)

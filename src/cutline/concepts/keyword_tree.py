@@ -1,0 +1,33 @@
+"""Where each keyword of a user's list stands in their tree."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cutline.concepts.keyword_list import MAX_MEGABYTES
+from cutline.files import read_text
+from cutline.photos.keyword_trees import Branch, branch
+
+MAX_LEVELS = 20
+
+
+def read_keyword_tree(path: Path) -> dict[str, Branch]:
+    """The ancestors of each keyword that has some, from "Sport|Skiing" lines or from Lightroom's indents.
+
+    The keys are casefolded. A keyword that stands in two places goes by the first.
+    """
+    lines = [line for line in read_text(path, MAX_MEGABYTES).split("\n") if line.strip() and not line.startswith("# ")]
+    ancestors: dict[str, Branch] = {}
+    for levels in _branches(lines) if len(lines) > 1 else ():  # a single line with bars is a flat list
+        for depth, keyword in enumerate(levels):
+            ancestors.setdefault(keyword.casefold(), levels[:depth])
+    return {keyword: above for keyword, above in ancestors.items() if above}
+
+
+def _branches(lines: list[str]) -> Iterator[Branch]:
+    above: list[tuple[int, Branch]] = []
+    for line in lines:
+        indent = len(line) - len(line.lstrip("\t"))
+        above = [(depth, levels) for depth, levels in above if depth < indent]
+        own = branch(" ".join(line.split()).removeprefix("[").removesuffix("]"))
+        above.append((indent, (*(above[-1][1] if above else ()), *own)[:MAX_LEVELS]))
+        yield above[-1][1]

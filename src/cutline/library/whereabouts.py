@@ -1,0 +1,124 @@
+"""Where the photos of a results file are now, whichever folder the command runs in."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from cutline.errors import PhotoError
+from cutline.library.inputs import TABLE_SUFFIXES
+from cutline.outputs.results import read_results
+from cutline.outputs.spreadsheet import read_csv
+from cutline.photos.fingerprint import Fingerprint, stamp
+from cutline.photos.identity import Sighting, picture_at, place_of, reunite, surroundings
+from cutline.record import Record
+
+FROM_RESULTS = f"{os.sep}.{os.sep}"
+"""In a record's `location`, it parts the folder of the results file from the way from there to the photo."""
+
+
+def read_run(results: Path) -> Iterator[Record]:
+    return read_csv(results) if results.suffix.lower() in TABLE_SUFFIXES else read_results(results)
+
+
+def location_of(place: Path, folder: Path) -> str:
+    """A path to the photo that still leads there if the results' `folder` moves, with the photo or without it."""
+    with suppress(ValueError):  # they are on different drives
+        return str(folder).removesuffix(os.sep) + FROM_RESULTS + os.path.relpath(place, folder)
+    return str(place)
+
+
+def recorded_place(record: Record) -> Path | None:
+    """None also if a person has given the record to a file of another name."""
+    is_valid = record.location and Path(record.location).name == Path(record.image).name
+    return Path(os.path.normpath(record.location or "")) if is_valid else None
+
+
+def homes(record: Record, folder: Path) -> list[Path]:
+    """Where the photo should be, best first, by a results file in `folder`."""
+    if (recorded := recorded_place(record)) is None:
+        return list(dict.fromkeys(place_of(start / record.image) for start in (folder, Path())))
+    _, is_relative, way = (record.location or "").partition(FROM_RESULTS)
+    beside = [Path(os.path.normpath(folder / way))] if is_relative else []
+    return list(dict.fromkeys(map(place_of, (*beside, recorded))))
+
+
+def places_to_try(record: Record, folder: Path) -> Iterator[Path]:
+    """The photo's homes, and then what its path means here and in the folders above the results."""
+    elsewhere = (place_of(start / record.image) for start in chain([Path(), folder], folder.parents))
+    return chain(homes(record, folder), elsewhere)
+
+
+def sighting(record: Record, folder: Path) -> Sighting | None:
+    """The photo as the record saw it, if it has a fingerprint."""
+    if (then := Fingerprint.parse(record.file_fingerprint)) is None:
+        return None
+    place = recorded_place(record)
+    if place is None:
+        guesses = homes(record, folder)
+        place = next((guess for guess in guesses if stamp(guess) == then.stamp), guesses[0])
+    return Sighting(place, then.stamp, then.picture)
+
+
+def find_at_hand(record: Record, folder: Path, is_known: Callable[[Path], bool] = lambda _: False) -> Path | None:
+    """The record's photo, without a search. `is_known` may vouch for a place, to save decoding."""
+    if (photo := sighting(record, folder)) is None:
+        return None
+    first = [] if record.location else [photo.place]
+    tried = chain(first, places_to_try(record, folder))
+    return next((place for place in tried if is_known(place) or photo.is_at(place)), None)
+
+
+class Whereabouts:
+    """For commands that are given no photos. The first that is missing starts one search for all."""
+
+    def __init__(self, results: Path, records: Callable[[], Iterable[Record]]) -> None:
+        self._folder, self._records = place_of(results).parent, records
+
+    def find(self, record: Record, *, surely: bool = True) -> Path:
+        """Raises PhotoError unless the record's own picture is found. Not `surely`, its place and time will do."""
+        photo = sighting(record, self._folder)
+        if photo is None:
+            return self._by_name(record)
+        at_hand = find_at_hand(record, self._folder, lambda at: not surely and at == photo.place and photo.seems_at(at))
+        if place := at_hand or self._moved.get(photo):
+            return _spelt(place, record)
+        if any(map(os.path.isfile, homes(record, self._folder))):
+            raise PhotoError("the picture has changed since it was captioned")
+        raise PhotoError("no such file; if it has moved, repeat the caption command with its new folder")
+
+    def _by_name(self, record: Record) -> Path:
+        places = [place for place in homes(record, self._folder) if os.path.lexists(place)]
+        if len(places) > 1 and picture_at(places[0]) != picture_at(places[1]):
+            raise PhotoError(f"it could mean {places[0]} or {places[1]}; give its whole path")
+        if not places:
+            raise PhotoError("no such file")
+        return _spelt(places[0 if record.location else -1], record)
+
+    @cached_property
+    def _moved(self) -> dict[Sighting, Path]:
+        lost, present = [], set()
+        for record in self._records():
+            if photo := sighting(record, self._folder):
+                if place := next(filter(photo.seems_at, homes(record, self._folder)), None):
+                    present.add(place)
+                else:
+                    lost.append(photo)
+        nearby = surroundings((photo.place for photo in lost), present, [self._folder])
+        moved = reunite(lost, (place for place in nearby if place not in present), named=False)
+        announce(moved)
+        return moved
+
+
+def announce(moved: dict[Sighting, Path]) -> None:
+    for photo, place in list(moved.items())[:1]:
+        others = f", and {len(moved) - 1:,} more moved too" * (len(moved) > 1)
+        logging.getLogger(__name__).warning("%r is now %r%s.", str(photo.place), str(place), others)
+
+
+def _spelt(place: Path, record: Record) -> Path:
+    """The record's own spelling, if that is right from here."""
+    return Path(record.image) if place_of(record.image) == place else place
