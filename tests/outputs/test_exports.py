@@ -8,7 +8,7 @@ from cutline.outputs.exports import export
 from cutline.outputs.plain import Wording
 from cutline.outputs.results import locked, read_results
 from cutline.outputs.spreadsheet import read_csv
-from cutline.record import Record
+from cutline.record import Caption, Doubt, Record
 from tests.outputs.records import names, record
 
 FAILED = Record(image="bad.jpg", error="the file is empty")
@@ -71,3 +71,12 @@ def test_one_run_at_a_time_holds_a_results_file(tmp_path):
     with locked(tmp_path / "r.jsonl"), pytest.raises(CutlineError, match="in use"), locked(tmp_path / "r.jsonl"):
         pass
     assert names(tmp_path) == []
+
+
+def test_doubts_come_back_from_a_csv_and_follow_an_edit(tmp_path):
+    caption = Caption("A fork on a park bench.", doubts=(Doubt(2, 6, 0.125), Doubt(12, 22, 0.0)))
+    export([Record(image="a.jpg", captions=(caption,))], table := tmp_path / "r.csv")
+    assert table.read_text("utf-8-sig").splitlines()[1].endswith(",fork (0.125); park bench (0.0)")
+    assert next(read_csv(table)).captions == (caption,)
+    table.write_bytes(table.read_bytes().replace(b"A fork on", b"On"))
+    assert next(read_csv(table)).captions[0].doubts == (Doubt(5, 15, 0.0),)

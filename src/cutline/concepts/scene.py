@@ -14,7 +14,7 @@ from cutline.writing.facts import Facts
 
 KINDS = ("photo", "drawing")
 SLOPE, INTERCEPT = 0.68, 0.35
-"""From the log odds of "Yes" against "No" to those of the truth. benchmarks/scene_check.py fits them."""
+"""From the log odds of "Yes" against "No" to those of the truth. `benchmarks/scene_check.py fit` fits such a pair."""
 DOUBTED, FOUND = 0.4, 0.8
 """A thing whose probability lies between these gets no mark."""
 MIN_FIT = 0.04

@@ -12,13 +12,15 @@ from cutline.errors import CutlineError
 from cutline.outputs.plain import Wording, captions_fingerprint, is_edited, keyword_branches
 from cutline.photos.fingerprint import digest
 from cutline.photos.keyword_trees import BAR, branch
-from cutline.record import Caption, Concept, Record, Style
+from cutline.record import Caption, Concept, Doubt, Record, Style
 from cutline.tables import Row, in_order, read_table
+from cutline.writing.edits import find, is_covered
 
 IMAGE_HEADINGS = ("image", "file_name", "file", "path", "photo", "image_path", "source_file")
 HEADER = ("image", "caption", "style", "keywords", "warnings", "error", "fingerprint", "order")
 ORIGIN = ("location", "writer", "as_made")
 EDITED = "edited"
+DOUBT = re.compile(r"(?:^|;)\s*+([^;(]++)\((0(?:\.\d+)?)\)")
 KEYWORD = re.compile(r'\s*+"([^",;]*+[,;][^"]*+)"\s*+(?=[,;]|$)|([^,;]+)')
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """What a spreadsheet would run. A leading apostrophe makes it text."""
@@ -28,7 +30,7 @@ def write_csv(records: Iterable[Record], partial: Path, wording: Wording) -> Non
     # Without a byte order mark, Excel reads UTF-8 as the system's old code page.
     with partial.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow(HEADER + ORIGIN)
+        writer.writerow((*HEADER, *ORIGIN, "doubts"))
         for record in records:
             writer.writerows(["'" + c if FORMULA.match(c) else c for c in row] for row in _rows(record, wording))
 
@@ -46,7 +48,7 @@ def read_csv(path: Path) -> Iterator[Record]:
         keywords = filter(None, map(branch, _split(_cell(same[0], "keywords"))))
         record = Record(
             image=image,
-            captions=tuple(Caption(text, style=_style(row, path)) for row in same if (text := _cell(row, "caption"))),
+            captions=tuple(_caption(row, path) for row in same if _cell(row, "caption")),
             concepts=tuple(Concept(levels[-1], 1.0, parents=levels[:-1]) for levels in keywords),
             file_fingerprint=fingerprint or None,
             location=_cell(same[0], "location") or None,
@@ -77,7 +79,23 @@ def _rows(record: Record, wording: Wording) -> Iterator[tuple[str, ...]]:
     origin = record.location or "", record.writer or "", as_made
     for order, (caption, text) in enumerate(zip(captions, texts, strict=True), start=1):
         notes = "; ".join(caption.warnings), record.error or ""
-        yield record.image, text, caption.style, listed, *notes, record.file_fingerprint or "", str(order), *origin
+        cells = record.image, text, caption.style, listed, *notes, record.file_fingerprint or "", str(order), *origin
+        yield *cells, "" if is_edited(record) else _doubts(caption)
+
+
+def _doubts(caption: Caption) -> str:
+    """As in "fork (0.12); park bench (0.3)"."""
+    return "; ".join(f"{caption.text[doubt.start : doubt.end]} ({doubt.score})" for doubt in caption.doubts)
+
+
+def _caption(row: Row, path: Path) -> Caption:
+    """A doubt goes with its words, if a person has taken those out."""
+    text = _cell(row, "caption")
+    doubts: list[Doubt] = []
+    for words, score in DOUBT.findall(_cell(row, "doubts")):
+        if span := next((span for span in find(words.strip(), text) if not is_covered(span, doubts)), None):
+            doubts.append(Doubt(*span, float(score)))
+    return Caption(text, style=_style(row, path), doubts=tuple(sorted(doubts, key=lambda doubt: doubt.start)))
 
 
 def _keywords(record: Record) -> list[str]:
