@@ -49,7 +49,7 @@ class Ledger:
         """This run's photos in order."""
         return self._listed("ORDER BY queue.rowid")
 
-    def listed(self, place: Path) -> Listed | None:
+    def listed(self, place: Path | str) -> Listed | None:
         return next(self._listed("WHERE place = ?", os.fsencode(place)), None)
 
     def add(self, record: Record, number: int | None = None) -> int:

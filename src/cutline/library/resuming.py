@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cutline.library.inputs import Item
 from cutline.library.ledger import Ledger, Listed
-from cutline.library.whereabouts import find_at_hand, homes, location_of, recorded_place, sighting
+from cutline.library.whereabouts import FROM_RESULTS, find_at_hand, homes, location_of, recorded_place, sighting
 from cutline.outputs.plain import is_edited, is_reviewed
-from cutline.photos.fingerprint import stamp
+from cutline.photos.fingerprint import Fingerprint, stamp
 from cutline.photos.identity import Sighting, place_of, reunite
 from cutline.record import Record
 
@@ -37,6 +37,8 @@ class Resumption:
         for record in records:
             if record.error:
                 self._load_failure(record)
+            elif listed := self._untouched(record):
+                self._link(self._ledger.add(record), listed, record)
             elif not self._link_at_hand(number := self._ledger.add(record), record):
                 lost[number] = sighting(record, self._folder)
         numbers = {photo: number for number, photo in lost.items() if photo}
@@ -60,6 +62,15 @@ class Resumption:
             self._ledger.add(record)
         else:
             self.altered = True
+
+    def _untouched(self, record: Record) -> Listed | None:
+        """The usual case, settled without resolving a path: nothing has moved, and the photo has its old stamp."""
+        start, _, way = (record.location or "").partition(FROM_RESULTS)
+        then = Fingerprint.parse(record.file_fingerprint)
+        if then and start == str(self._folder) and way.endswith(os.path.basename(record.image)):  # noqa: PTH119
+            place = os.path.normpath(record.location or "")
+            return self._ledger.listed(place) if stamp(place) == then.stamp else None
+        return None
 
     def _link_at_hand(self, number: int, record: Record) -> bool:
         """Whether the record's photo is where the record says."""
@@ -101,8 +112,8 @@ class Resumption:
         else:
             self._do_again(number, listed)
 
-    def _link(self, number: int, listed: Listed) -> None:
-        record = self._ledger.record(number)
+    def _link(self, number: int, listed: Listed, record: Record | None = None) -> None:
+        record = record or self._ledger.record(number)
         stays = is_edited(record) if listed.item.given else is_reviewed(record)  # a check is of the text as it is now
         if not stays and not self._is_current(record, listed.item):
             self._do_again(number, listed)
