@@ -1,7 +1,7 @@
 """Fonts for drawn pictures, found at run time among these Debian packages:
 
 apt-get install --no-install-recommends fonts-dejavu-core fonts-liberation2 fonts-urw-base35 \\
-    fonts-lobster fonts-open-sans fonts-league-spartan fonts-font-awesome
+    fonts-lobster fonts-open-sans fonts-league-spartan fonts-font-awesome fonts-noto-color-emoji
 """
 
 from functools import cache, lru_cache
