@@ -28,7 +28,6 @@ import cutline  # first, since it switches the other libraries' telemetry off
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks import peers
-from cutline.engines.onnx.engine import OnnxEngine
 from cutline.library.jobs import Job
 from cutline.library.local import in_pairs
 from cutline.metrics import Settings, score
@@ -140,7 +139,7 @@ def main(data, rounds, model_card_rounds, gguf):
         _, folder_peak = whole_process(*groups[0], "-n", "3", CUTLINE_CACHE=graphs)
         alone = [whole_process(photo, CUTLINE_CACHE=graphs) for photo in (*groups[0], *groups[1])]
 
-    single, paired = (cache(lambda: cutline.Captioner(engine=OnnxEngine(gpu=False))) for _ in range(2))
+    single, paired = (cache(lambda: cutline.Captioner(device="cpu")) for _ in range(2))
     model = peers.load_transformers()
     one_by_one = {"Cutline, one photo at a time": (lambda photo: single().caption(photo).captions[0].text, rounds)}
     if gguf:

@@ -18,8 +18,9 @@ import onnx
 from onnx import helper, numpy_helper
 
 from cutline.encoders import ocr
+from cutline.engines.adapter import DEFAULT_MODEL
+from cutline.engines.choose import choose_engine
 from cutline.engines.onnx.build import VISION_DEFAULTS
-from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
 from cutline.photos.decode import decode
 from cutline.runtime.checkpoint import Checkpoint
 from cutline.runtime.session import open_session
@@ -94,7 +95,7 @@ def report(path, engine):
     detector, pixels = open_session(ocr.model_file("det")), np.zeros((1, 3, *DETECTION_SIZE), np.float32)
 
     def step(count):
-        model.logits(model.decode(tokens[:count], np.ones((count, len(tokens) + count), bool), cache))
+        model.logits(model.decode(tokens[:count], [True] * count, np.ones((count, len(tokens) + count), bool), cache))
 
     stages = {  # the work; its multiply-adds in float32 and in int8; the bytes of weights that it reads
         "Finding text in 1.2 megapixels": (
@@ -103,7 +104,7 @@ def report(path, engine):
         ),
         "Vision tower": (partial(model.see, photo), (in_float, in_int8, 0)),
         f"Decoder, on the photo's {len(tokens)} tokens": (
-            partial(model.decode, tokens, np.tri(len(tokens), dtype=bool), cache),
+            partial(model.decode, tokens, [False] * len(tokens), np.tri(len(tokens), dtype=bool), cache),
             (0, len(tokens) * layers, layers),
         ),
         "Decoder, a step of 1 token": (partial(step, 1), (0, layers + head, layers + head)),
@@ -129,4 +130,4 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     os.environ["CUTLINE_THREADS"] = "1"
-    report(Path(sys.argv[1]), OnnxEngine(gpu=False))
+    report(Path(sys.argv[1]), choose_engine(device="cpu"))

@@ -6,7 +6,7 @@ import time
 
 from PIL import Image
 
-from cutline.engines.onnx.engine import DEFAULT_MODEL
+from cutline.engines.adapter import DEFAULT_MODEL
 
 PROMPT = "Write a short caption for this image."
 MAX_NEW_TOKENS = 64

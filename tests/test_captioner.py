@@ -68,7 +68,7 @@ def test_a_label_held_upside_down_is_read_in_its_own_order(reading, tmp_path):
 def test_a_scene_with_words_is_no_logo(reading):
     record = reading.caption((SAMPLES / "cafe.jpg").read_bytes(), also=("alt",))
     assert [caption.style for caption in record.captions] == ["caption", "alt"]
-    assert record.captions[1].text == 'A wall, with the words "Zula Cafe".'
+    assert record.captions[1].text == "A wall."
 
 
 @pytest.mark.parametrize(("sharp_part", "warnings"), [(0, (BLURRED,)), (0.4, ()), (1, ())])

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PIL.Image import Image
+
 from cutline.concepts.gate import guide_for
 from cutline.concepts.scene import SceneCheck
 from cutline.encoders.reading import Reader
@@ -17,10 +19,11 @@ from cutline.options import Options
 from cutline.photos.decode import decode
 from cutline.record import Caption, Record
 from cutline.signs.plain import write_plainly
-from cutline.signs.writer import SignWriter
+from cutline.signs.refiner import Refiner
 from cutline.training.marker import refuse_instructions
 from cutline.writing.brief import Brief, Known, Writer, briefs
 from cutline.writing.check import check
+from cutline.writing.facts import Facts
 from cutline.writing.translate import foreign_language, translate
 
 if TYPE_CHECKING:
@@ -69,36 +72,50 @@ class Captioner:
 
     def _describe(self, name: str, source: Path | bytes, story: "StorySource | None", options: Options) -> Record:
         models, wanted, picture = self._models, briefs(options), decode(source)
-        is_capable = not models.trained and models.engine().capable
-        language = foreign_language(options.language, capable=is_capable)
+        foreign_language(options.language, capable=models.is_capable)  # a model that cannot translate stops the run
         facts = gather(models, picture, options, source)
-        if models.trained:
-            captions, facts = _write_and_check(models.trained().look(picture, facts, options.n), facts, wanted)
-            return facts.record(name, SceneCheck(None, facts, models.siglip()).inspect(captions))
-
-        plain = [check(it, facts) for brief in wanted for it in write_plainly(picture, facts, brief) or ()]
+        # Transcripts, decorations and the like need no model.
+        plain = (
+            []
+            if models.trained
+            else [check(it, facts) for b in wanted for it in write_plainly(picture, facts, b) or ()]
+        )
+        written: list[Caption] = []
+        if left := [brief for brief in wanted if all(it.style != brief.style for it in plain)]:
+            written, facts = self._write(name, picture, facts, left, story, options)
         styles = [brief.style for brief in wanted]
-        if not (wanted := [brief for brief in wanted if all(it.style != brief.style for it in plain)]):
-            return facts.record(name, plain)
+        return facts.record(name, sorted(plain + written, key=lambda caption: styles.index(caption.style)))
+
+    def _write(
+        self,
+        name: str,
+        picture: Image,
+        facts: Facts,
+        wanted: list[Brief],
+        story: "StorySource | None",
+        options: Options,
+    ) -> tuple[list[Caption], Facts]:
+        models = self._models
+        if models.trained:
+            captions, facts = _checked(models.trained().look(picture, facts, options.n), facts, wanted)
+            return SceneCheck(None, facts, models.siglip()).inspect(captions), facts
 
         view = models.engine().look(picture)
-        writer = SignWriter(picture, view, is_capable, guide_for(view, facts.keywords) if options.guided else None)
-        if story is None:
-            captions, facts = _write_and_check(writer, facts, wanted)
-        else:  # VG-Cap gathers the article's names against a description of the picture
-            desk, capable = models.desk(), view if is_capable else None
-            scenes, facts = _write_and_check(writer, facts, desk.scene_briefs(wanted))
-            news = desk.gather(story, picture, name, facts, scenes, wanted[0], capable, preset=options.preset)
-            captions, facts = _write_and_check(desk.writer(capable), news, desk.news_briefs(wanted))
-        if story is None or not is_capable:  # a story freely retold names much that no picture shows
-            siglip = None if story or isinstance(view, SteerableView) else models.siglip()
-            captions = SceneCheck(view, facts, siglip).inspect(captions)
-        if language:
-            captions = [translate(view, it, language, wanted[0], has_article=story is not None) for it in captions]
-        return facts.record(name, sorted(plain + captions, key=lambda it: styles.index(it.style)))
+        scene = SceneCheck(view, facts, None if isinstance(view, SteerableView) else models.siglip())
+        writer = Refiner(
+            view, models.is_capable, scene.inspect, guide_for(view, facts.keywords) if options.guided else None
+        )
+        captions, facts = _checked(writer, facts, models.desk().scene_briefs(wanted) if story else wanted)
+        if story:  # VG-Cap gathers the article's names against that description of the picture
+            desk, capable = models.desk(), view if models.is_capable else None
+            news = desk.gather(story, picture, name, facts, captions, wanted[0], capable, options.preset)
+            captions, facts = _checked(desk.writer(capable), news, desk.news_briefs(wanted))
+        if language := foreign_language(options.language, capable=models.is_capable):
+            captions = [translate(view, it, language, wanted[0], has_article=bool(story)) for it in captions]
+        return captions, facts
 
 
-def _write_and_check(writer: Writer[Known], facts: Known, wanted: Sequence[Brief]) -> tuple[list[Caption], Known]:
+def _checked(writer: Writer[Known], facts: Known, wanted: Sequence[Brief]) -> tuple[list[Caption], Known]:
     captions: list[Caption] = []
     for brief in wanted:
         written, facts = writer.write(facts, brief)

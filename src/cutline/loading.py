@@ -37,12 +37,12 @@ class Lazy(Generic[Loaded]):
 class Models:
     def __init__(
         self,
-        model: str | None,
-        server: str | None,
-        engine: LocalEngine | Engine | None,
-        device: str | None,
-        timeout: float | None,
-        reader: Reader | None,
+        model: str | None = None,
+        server: str | None = None,
+        engine: LocalEngine | Engine | None = None,
+        device: str | None = None,
+        timeout: float | None = None,
+        reader: Reader | None = None,
     ) -> None:
         def load_engine() -> Engine:
             if engine is None or isinstance(engine, str):
@@ -56,6 +56,10 @@ class Models:
         self.kinds = Lazy(lambda: _load_kinds(self.siglip()))
         self.desk = Lazy(lambda: _load_desk(self.engine))
         self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
+
+    @property
+    def is_capable(self) -> bool:
+        return not self.trained and self.engine().capable
 
 
 def _load_ocr() -> Reader:

@@ -58,6 +58,8 @@ class Caption:
     warnings: tuple[str, ...] = ()
     """Why a person should look this caption over: it was cut short, say, or a loop was trimmed."""
     doubts: tuple[Doubt, ...] = field(default=(), repr=False)  # stored digests hash the repr of the first fields
+    verified_text: str | None = field(default=None, repr=False)
+    """The caption written again without its unverified claims. Files get this, until a person accepts `text`."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from cutline import loading
@@ -106,9 +107,12 @@ def test_ctrl_c_says_how_to_go_on(monkeypatch):
 
 
 @needs_exiftool
+@pytest.mark.real_model
 def test_every_output_is_utf_8_in_an_ascii_locale():
     text = "A café sign in 東京."
-    Path("p/a.jpg").rename("p/é.jpg")
+    for drawn in Path("p").iterdir():  # the real classifier takes them for decorations
+        drawn.unlink()
+    Image.open(Path(__file__).parents[2] / "samples" / "astronaut.jpg").save("p/é.jpg")
     ascii_only = os.environ | {"LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     flags = "caption p --keep-unverified --write txt --write embed -o r.jsonl -o r.csv -o p/metadata.jsonl"
     with MockServer(text) as server:

@@ -83,10 +83,10 @@ def test_the_captioner_checks_the_scene():
 
 @pytest.mark.real_model
 def test_the_default_model_tells_what_is_there_from_what_is_not():
-    from cutline.engines.onnx.engine import OnnxEngine
+    from cutline.engines.choose import choose_engine
     from cutline.photos.decode import decode
 
-    view = OnnxEngine().look(decode(CAFE.with_name("astronaut.jpg")))
+    view = choose_engine().look(decode(CAFE.with_name("astronaut.jpg")))
     (caption,) = SceneCheck(view, Facts()).inspect([Caption("A woman sits beside a flag and a zebra.")])
     assert doubted_words(caption) == ["zebra"]
     assert [caption.text[it.start : it.end] for it in caption.evidence] == ["woman", "flag"]

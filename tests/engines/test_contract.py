@@ -18,7 +18,7 @@ from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Reply, Request, SteerableView
 from cutline.errors import CutlineError
 from cutline.news.desk import NewsDesk
-from cutline.writing.draft import LOOPED
+from cutline.writing.voices import LOOPED
 from tests.fakes import FakeReader, line
 from tests.mock_server import MockServer, says
 from tests.newsroom import STORY, FakeNer, FakeQa, FakeSiglip
@@ -168,7 +168,11 @@ class TestCaptions:
 
     def test_each_further_caption_is_about_another_sign(self, saying, capable):
         large, small = line("ZULA CAFE", (0.1, 0.1, 0.9, 0.4)), line("FRESH BAGELS", (0.1, 0.7, 0.3, 0.73))
-        results = caption(saying("A brick shop.", capable), large, small, n=2)
+
+        def answer(prompt):
+            return 'A board offers "Fresh Bagels".' if "Make it about" in prompt else "Zula Cafe, a brick shop."
+
+        results = caption(saying(answer, capable), large, small, n=2)
         assert [marked(result, "text") for result in results] == ["Zula Cafe", "Fresh Bagels"]
 
     @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageStat
@@ -80,8 +82,9 @@ def test_reasoning_is_never_saved_and_the_next_run_tries_again(folder):
     assert (folder / "a.txt").read_text().strip() == "A sign."
 
 
+@pytest.mark.real_model
 def test_in_an_ascii_locale_files_are_whole_utf_8_and_hold_no_key(folder):
-    Image.new("RGB", (64, 64), "teal").save("a.jpg")
+    shutil.copy(Path(__file__).parents[2] / "samples" / "astronaut.jpg", "a.jpg")
     settings = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "CUTLINE_API_KEY": "sk-never-stored"}
     with MockServer("Café sign, 東京") as server:
         arguments = ["a.jpg", "--server", server.url, "--write", "txt", "-o", "run.jsonl"]

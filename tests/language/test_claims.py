@@ -1,6 +1,6 @@
 import pytest
 
-from cutline.language.claims import claimed_words, with_quotation_marks
+from cutline.language.claims import claimed_words, quoted_spans
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,4 @@ def test_claimed_words(text, expected):
 
 
 def test_a_title_does_not_end_a_quotation():
-    assert (
-        with_quotation_marks("A sign says Dentist Dr. Voss. It is red.") == 'A sign says "Dentist Dr. Voss". It is red.'
-    )
+    assert quoted_spans("A sign says Dentist Dr. Voss. It is red.") == [(12, 28)]

@@ -1,7 +1,7 @@
 import pytest
 
 from cutline.language.casing import readable
-from cutline.language.tidy import plain_sentences, with_short_lists, without_loops
+from cutline.language.tidy import plain_sentences, without_loops
 
 
 @pytest.mark.parametrize(
@@ -41,18 +41,6 @@ def test_a_cut_reply_loses_its_unfinished_end(reply, expected):
 )
 def test_without_loops(text, expected):
     assert without_loops(text) == expected
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "A room with a bed, a desk and two lamps.",
-        "A room with a bed, a desk, two lamps, a sink, a mirror and a few other items.",
-        "A room with a bed, a desk, two lamps, and a sink.",
-    ],
-)
-def test_a_list_ends_after_three_items(sentence):
-    assert with_short_lists(sentence) == "A room with a bed, a desk and two lamps."
 
 
 @pytest.mark.parametrize(

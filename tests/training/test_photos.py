@@ -58,7 +58,7 @@ def test_dirm_captions_a_photo_with_its_concepts(photos, tmp_path):
     assert caption["warnings"] == [BLANK]
     raised = {word for concept in record["concepts"] for word in concept["raised"]}
     marked = {caption["text"][e["start"] : e["end"]].lower(): e["source"] for e in caption["evidence"]}
-    assert {"blue", "door"} <= raised == {word for word, source in marked.items() if source == "concept"}
+    assert {"blue", "door"} <= raised - {"zula"} == {word for word, source in marked.items() if source == "concept"}
     assert marked["zula"] == "unverified"
 
     with pytest.raises(CutlineError, match="--context needs a pretrained model"):

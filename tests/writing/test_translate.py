@@ -4,8 +4,8 @@ from cutline.engines.protocol import Reply
 from cutline.errors import CutlineError, PhotoError
 from cutline.record import Caption, Doubt, Evidence
 from cutline.writing.brief import Brief
-from cutline.writing.draft import CUT, LOOPED
 from cutline.writing.translate import foreign_language, translate
+from cutline.writing.voices import CUT, LOOPED
 from tests.fakes import TextOnlyEngine
 
 BOX = (0.1, 0.2, 0.3, 0.4)

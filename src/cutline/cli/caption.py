@@ -15,7 +15,7 @@ from cutline.record import Style
 def caption(
     call: typer.Context,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos, folders, wildcards or a CSV.")],
-    n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions, each about other text.")] = 1,
+    n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions that differ.")] = 1,
     style: Annotated[
         Literal[Style, "tags"],
         typer.Option(help="One sentence, alt text, a paragraph, all the text in the picture, or keywords for files."),

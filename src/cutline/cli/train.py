@@ -6,11 +6,14 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from cutline.cli import training_flags as flags
-from cutline.errors import require_extra
+from cutline.errors import CutlineError, require_extra
 
 
 def train(
-    method: Annotated[Literal["dirm", "macap"], Argument(help="dirm describes scenes; macap copies their text too.")],
+    method: Annotated[
+        Literal["writer", "dirm", "macap"],
+        Argument(help="writer learns your house style; dirm and macap are the papers' models."),
+    ],
     data: flags.Data,
     out: Annotated[Path, Option(metavar="RUN", help="The folder for the model.")],
     preset: Annotated[Literal["cpu", "paper"], Option(help="A small model, or the paper's settings.")] = "cpu",
@@ -27,6 +30,7 @@ def train(
     """Train a captioner on your own captions. After an interruption, the same command goes on.
 
     \b
+      cutline train writer --data captioned/ --out runs/house
       cutline train dirm --data photos/ --out runs/mine
       cutline train macap --data textcaps/ --out runs/macap --preset paper
       cutline caption photo.jpg --model runs/mine
@@ -34,13 +38,23 @@ def train(
     Reads photos with .txt sidecars, and the other formats that `cutline score` reads.
     """
     require_extra("train", "training", "torch", "accelerate", "matplotlib", "textblob")
-    from cutline.trainable import open_run
-    from cutline.training import train as training
     from cutline.training.data.given_paths import Inputs
     from cutline.training.settings import read_changes
 
     changes = read_changes(config, [*(assignments or ()), *([] if seed is None else [f"training.seed={seed}"])])
     inputs = Inputs(data, images, features, text_features, skip_bad)
+    if method == "writer":
+        if features or text_features or preset != "cpu":
+            raise CutlineError("--features, --text-features and --preset are for dirm and macap, not for the writer")
+        from cutline.teaching import teach
+
+        losses = teach(inputs, changes, out)
+        print(f"{out}: trained for {len(losses):,} steps. Use it with: cutline caption PHOTO --model {out}")
+        return
+
+    from cutline.trainable import open_run
+    from cutline.training import train as training
+
     history = training.train(method, preset, changes, inputs, open_run(out))
     if history:
         best = 100 * max(history.scores())

@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+from cutline.engines.adapter import DEFAULT_MODEL, Adapter, adapter_file
 from cutline.engines.protocol import Engine
 from cutline.errors import CutlineError, require_extra
 from cutline.runtime.checkpoint import WEIGHTS, Checkpoint
@@ -25,21 +26,22 @@ def choose_engine(
 
         return ServerEngine(server, model, timeout=TIMEOUT_SECONDS if timeout is None else timeout)
 
-    from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
+    from cutline.engines.onnx.engine import OnnxEngine
 
     if engine not in (None, *get_args(LocalEngine)):
         raise CutlineError(f"--engine must be onnx or transformers, not {engine!r}")
     on_cpu = device in (None, "cpu")
     if engine == "onnx" and not on_cpu:
         raise CutlineError(f"--engine onnx runs on the CPU only; leave it out to use --device {device}")
-    checkpoint = Checkpoint(model := model or DEFAULT_MODEL)
+    adapter = Adapter.load(file) if (file := adapter_file(model)) else None
+    checkpoint = Checkpoint(model := adapter.model if adapter else str(model))
     if engine == "onnx" or (engine is None and on_cpu and (model == DEFAULT_MODEL or _suits_onnx(checkpoint))):
-        return OnnxEngine(model, gpu=device is None)
+        return OnnxEngine(model, gpu=device is None, adapter=adapter)
 
     require_extra("transformers", f"running {model} through transformers", "torch", "transformers")
     from cutline.engines.transformers.engine import TransformersEngine
 
-    return TransformersEngine(model, device)
+    return TransformersEngine(model, device, adapter)
 
 
 def _suits_onnx(checkpoint: Checkpoint) -> bool:

@@ -11,16 +11,14 @@ Tokens = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class StartWith:
-    """The reply's first token is one of these."""
+class NthChoice:
+    """The reply's first token is not the likeliest, but the one of this rank, counted from 0."""
 
-    tokens: Tokens
+    rank: int
 
     def __call__(self, reply: Sequence[int], logits: Logits) -> None:
-        if not reply:
-            allowed = logits[list(self.tokens)]
-            logits[:] = -np.inf
-            logits[list(self.tokens)] = allowed
+        if not reply and self.rank:
+            logits[np.argpartition(logits, -self.rank)[-self.rank :]] = -np.inf
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,6 @@ def names(text: str) -> list[Span]:
     return sorted(quoted + runs)
 
 
-def with_quotation_marks(text: str) -> str:
-    """Put quotation marks round a name that a sign "says" without them."""
-    return _UNQUOTED.sub(lambda m: m[0] if m[1].islower() else f'{m[0].removesuffix(m[1])}"{m[1]}"', text)
-
-
 def with_capitalised_names(text: str) -> str:
     """For text in lower case: each word that English does not write so gets a capital."""
     return WORD.sub(lambda word: word[0] if _is_plain_or_compound(word[0]) else word[0][0].upper() + word[0][1:], text)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from cutline.language.claims import INTRODUCER
 from cutline.language.sentences import close, join_with_article, quotations, sentence_spans
 from cutline.language.words import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
-from cutline.record import Span
+from cutline.record import Caption, Span
 
 GAP = "\ue000"  # a private-use character stands for each span while its sentence is mended
 PEOPLE = re.compile(r"(?:m[ae]n|wom[ae]n|boys?|girls?|lady|ladies|guys?|child|children|kids?|gentlem[ae]n)", re.I)
@@ -21,6 +21,12 @@ _SPELT_OUT = re.compile(
 _VERB = r"[\w-]+ing|(?:has|have|[a-z]+s)(?= (?:an?|the) )"
 _OBJECT = re.compile(rf",?(?:(?: (?:{_LINKS}))+| (?:{_VERB})) {_NOUN_PHRASE}")
 _SUBJECT = re.compile(rf"^{_NOUN_PHRASE}", re.I)
+
+
+def without_unverified(caption: Caption) -> str:
+    """The sentence that the writer wrote again without them. Only where there is none are the claims cut out."""
+    claims = [(piece.start, piece.end) for piece in caption.evidence if piece.source == "unverified"]
+    return caption.verified_text or remove(caption.text, claims) if claims else caption.text
 
 
 def remove(text: str, spans: Iterable[Span]) -> str:
@@ -74,6 +80,8 @@ def _describes_next_word(before: list[str], tail: str) -> bool:
     word, after = following[1], (following[2] or "").strip()
     if word.endswith(("ing", "ed")) and word not in ("building", "bed", "awning", "painting", "ring"):
         return bool(after) and after not in FUNCTION_WORDS and bool(before) and word.endswith("ed")
+    if before and before[-1].lower() in PREPOSITIONS:  # no subject stands there: "a row of Honda motorcycles"
+        return True
     is_singular = any(earlier.lower() in ("a", "an") for earlier in before[-3:])
     return not (re.search(r"[^su]s$", word) and (is_singular or after in FUNCTION_WORDS))
 

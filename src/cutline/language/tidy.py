@@ -30,8 +30,6 @@ _REWORDINGS = (
     (rf"\b(left|right|top|bottom|middle|cent(?:er|re)|foreground|background)(?: side)? of the {_PICTURE}\b", r"\1"),
     (r"\b([Aa]) (?=[aei][a-z]|o(?!n[ce])[a-z])(?!eu|and |in |is |or |on |of |at |are )", r"\1n "),
 )
-_ITEM = r"(?:an?|two|three|some) [\w -]+"
-_LONG_LIST = re.compile(rf"({_ITEM}), ({_ITEM}), ({_ITEM})(?:, [\w -]+)+\.$")
 _MARKUP = re.compile(r"^\s*(?:#+ .*$|[-*•] |\d+\. )|\*\*|`", re.M)
 # A phrase three times or more, and the stump of one more at the very end.
 _LOOP = re.compile(r"\b(\w.{0,80}?)(?:[\s,;\"]+(?:and )?\1\b){2,}(?:[^.!?]*$)?", re.I)
@@ -45,11 +43,6 @@ def plain_sentences(reply: str, *, cut: bool = False) -> str:
         parts = parts[:-1] or [next(cuts(parts[0]), parts[0])]
     closed = [close(_without_filler(part + '"' * (part.count('"') % 2))) for part in parts if not part.endswith(":")]
     return " ".join(filter(None, closed))
-
-
-def with_short_lists(sentence: str) -> str:
-    """End a closing list after its third item. A small model goes on to things that a room usually has."""
-    return _LONG_LIST.sub(r"\1, \2 and \3.", sentence)
 
 
 def without_loops(text: str) -> str:

@@ -21,10 +21,11 @@ def writer_identity(model: str | None, server: str | None) -> str | None:
         return TRAINED + stamp(Path(model) / WEIGHTS)
     if model is not None and Path(model).is_dir():
         return _of_weights("folder", Path(model))
-    if model is None:
-        from cutline.engines.onnx.engine import DEFAULT_MODEL
+    from cutline.engines.adapter import DEFAULT_MODEL, SHIPPED
 
-        model = DEFAULT_MODEL
+    if model is None or model == DEFAULT_MODEL:
+        stock = _downloaded(DEFAULT_MODEL)
+        return f"{_of_weights(DEFAULT_MODEL, stock)}+{digest(SHIPPED.read_bytes())}" if stock else None
     return _of_weights(model, snapshot) if (snapshot := _downloaded(model)) else None
 
 

@@ -27,7 +27,7 @@ _singular = cache(Pluralizer().singular)  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True)
-class Mention:
+class NamedObject:
     name: str
     start: int
     end: int
@@ -47,18 +47,18 @@ class ObjectWords:
     def read(path: Path) -> "ObjectWords":
         return ObjectWords(line.split(",") for line in read_text(path).splitlines())
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[NamedObject]:
         found = list(self._longest_matches(text))
         followed = {mention.start - 1 for mention in found}
         return [it for it in found if not (it.end in followed and text[it.start : it.end].lower() in QUALIFIERS)]
 
-    def _longest_matches(self, text: str) -> Iterator[Mention]:
+    def _longest_matches(self, text: str) -> Iterator[NamedObject]:
         words, keys, at = list(_WORD.finditer(text)), _key(text), 0
         while at < len(words):
             sizes = range(min(self._longest, len(words) - at), 0, -1)
             size = next((size for size in sizes if keys[at : at + size] in self._classes), 1)
             if name := self._classes.get(keys[at : at + size]):
-                yield Mention(name, words[at].start(), words[at + size - 1].end())
+                yield NamedObject(name, words[at].start(), words[at + size - 1].end())
             at += size
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from cutline.language.removal import remove
+from cutline.language.removal import without_unverified
 from cutline.photos.fingerprint import digest
 from cutline.photos.keyword_trees import Branch, branch
 from cutline.record import Caption, Record, Span, Style
@@ -34,7 +34,7 @@ class Wording:
             doubts = []
         if caption.style == "text":
             return _marked(caption.text, doubts)
-        return one_line(remove(caption.text, doubts) if doubts else caption.text)
+        return one_line(without_unverified(caption) if doubts else caption.text)
 
     def by_style(self, record: Record) -> dict[Style, str]:
         """The first caption in each style that photos have a tag for."""

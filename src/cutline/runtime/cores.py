@@ -20,7 +20,7 @@ def threads() -> int:
 @contextmanager
 def half_the_cores() -> Iterator[bool]:
     """Whether models loaded meanwhile take half of the cores: not if the user set a number, nor of an odd count."""
-    if os.environ.get("CUTLINE_THREADS") or (cores := _physical_cores()) % 2:
+    if os.environ.get("CUTLINE_THREADS") or (cores := physical_cores()) % 2:
         yield False
         return
     os.environ["CUTLINE_THREADS"] = str(cores // 2)
@@ -30,6 +30,6 @@ def half_the_cores() -> Iterator[bool]:
         del os.environ["CUTLINE_THREADS"]
 
 
-def _physical_cores() -> int:
+def physical_cores() -> int:
     cores: int = psutil.cpu_count(logical=False) or 1
     return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores

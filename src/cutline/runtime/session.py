@@ -14,11 +14,11 @@ def gpu_providers() -> list[str]:
     return [provider for provider in GPU_PROVIDERS if provider in get_available_providers()]
 
 
-def open_session(model: Path | bytes, *, gpu: bool = False) -> InferenceSession:
+def open_session(model: Path | bytes, *, gpu: bool = False, cores: int = 0) -> InferenceSession:
     """With `gpu`, whatever a GPU provider can run goes to it, and the rest stays on the CPU."""
     options = SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = threads()
+    options.intra_op_num_threads = cores or threads()
     # Several sessions take turns, and an idle one's spinning threads would slow the one at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     source = model if isinstance(model, bytes) else str(model)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cutline.encoders.reading import ReadLine, ReadWord
-from cutline.language.words import FUNCTION_WORDS, fold, similarity
+from cutline.language.claims import names
+from cutline.language.words import FUNCTION_WORDS, content_words, fold, similarity
 from cutline.signs.graphs import grow
 from cutline.signs.noise import (
     familiarity,
@@ -20,7 +21,7 @@ from cutline.writing.readings import mentions, naming_mentions, phrase
 
 AGREEMENT_BONUS = 1.0
 MIN_SCORE = 0.01
-FOCUS_SIMILARITY = 0.7
+FOCUS_SIMILARITY = SAME_NAME = 0.7
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,22 @@ def propose_anchors(lines: Sequence[ReadLine], draft: str = "", *, garbled: bool
         if scores[line] >= MIN_SCORE and (is_telling(graph) or not named.isdisjoint(line.words)):
             anchors.append(Anchor(line, graph, scores[line]))
     return anchors
+
+
+def unsaid_anchors(text: str, lines: Sequence[ReadLine]) -> list[Anchor]:
+    """The anchors among the lines that `text` does not name, best first."""
+    named = named_words(text, lines)
+    its_names = [text[start:end] for start, end in names(text)]
+    said = content_words(" ".join(its_names))
+    left = [line for line in lines if named.isdisjoint(line.words) and not content_words(line.text) & said]
+    return [
+        anchor
+        for anchor in propose_anchors(left)
+        if not anchor.is_in(text)
+        if not any(
+            fold(anchor.phrase) in fold(name) or similarity(anchor.phrase, name) >= SAME_NAME for name in its_names
+        )
+    ]
 
 
 def focus_on(wanted: str, lines: Sequence[ReadLine]) -> Anchor | None:

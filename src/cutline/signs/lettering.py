@@ -7,7 +7,7 @@ from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.language.casing import readable
 from cutline.language.lexicon import is_plain_word
 from cutline.language.words import content_words, fold
-from cutline.writing.readings import Mention, mentions, naming_mentions, phrase
+from cutline.writing.readings import Repetition, mentions, naming_mentions, phrase
 
 SURE_OF_ACCENTS = 0.98
 
@@ -25,7 +25,7 @@ def as_written(text: str, lines: Sequence[ReadLine]) -> str:
     return text
 
 
-def _lettered(written: str, mention: Mention[ReadWord]) -> str:
+def _lettered(written: str, mention: Repetition[ReadWord]) -> str:
     sign = phrase(mention.words).rstrip("!?")
     is_same = fold(sign) == fold(written) and len(sign.split()) == len(written.split())
     if not is_same:  # the model is the better judge of spaces

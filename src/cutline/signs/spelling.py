@@ -20,9 +20,9 @@ from cutline.record import Span
 from cutline.signs.anchors import propose_anchors
 from cutline.signs.lettering import as_written
 from cutline.signs.noise import MIN_CONFIDENCE, SURE_OF_UNKNOWN
-from cutline.writing.choose import best_wording
-from cutline.writing.draft import READING_PROMPT
-from cutline.writing.readings import Mention, mentions
+from cutline.writing.cues import SHORT_TASK
+from cutline.writing.readings import Repetition, mentions
+from cutline.writing.wordings import best_wording
 
 SAME_WORD = 0.65
 SAME_NEIGHBOUR_BONUS = 0.3
@@ -80,7 +80,7 @@ def settle_lines(view: View, lines: Sequence[ReadLine], draft: str, *, signs: in
             before = [earlier.text for earlier in line.words[:place]]
             ending = '"' if word == line.words[-1] else ""
             spellings = {f'A sign that says "{readable(" ".join([*before, s]))}{ending}': s for s in costs}
-            best = best_wording(view, READING_PROMPT, {text: -costs[spelling] for text, spelling in spellings.items()})
+            best = best_wording(view, SHORT_TASK, {text: -costs[spelling] for text, spelling in spellings.items()})
             lines = _respelt(lines, word, spellings[best])
     return lines
 
@@ -119,7 +119,7 @@ def _disputes(draft: str, lines: Sequence[ReadLine]) -> list[Dispute]:
     return disputes
 
 
-def _unmatched_spans(draft: str, found: Sequence[Mention[ReadWord]]) -> list[Span]:
+def _unmatched_spans(draft: str, found: Sequence[Repetition[ReadWord]]) -> list[Span]:
     """Each telling word outside the mentions, and each two such words of a name, which the OCR may have as one."""
     words = [
         word.span()

@@ -1,17 +1,16 @@
 """`cutline train`, from the data set to a finished run."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
-from filelock import FileLock, Timeout
 
-from cutline.errors import CutlineError, describe, note
+from cutline.errors import CutlineError, note
 from cutline.photos.fingerprint import digest
 from cutline.training.data.example import Example
 from cutline.training.data.faults import caption_faults, report, require_enough
@@ -25,12 +24,12 @@ from cutline.training.logbook import Logbook
 from cutline.training.loop import Trainer, on_main
 from cutline.training.marker import is_run
 from cutline.training.method import Method, Words
+from cutline.training.owning import owning
 from cutline.training.run_folder import Description, FeatureKind, Run
 from cutline.training.settings import Changes, RunSettings, Stress, changed
 from cutline.training.tensors import limit_threads
 from cutline.training.vocabulary import split_words
 
-LOCK = ".lock"
 WRITTEN_FIRST = ("learnt.txt", "vocabulary.json")
 FILES = (("data", "encoder"), ("data", "vocabulary"), ("model", "fasttext"))
 # One machine may still be extracting features long after another has finished.
@@ -46,7 +45,7 @@ def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) ->
     examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
     accelerator = _accelerator()
     with ExitStack() as held:
-        on_main(accelerator, lambda: held.enter_context(_owning(run)))
+        on_main(accelerator, lambda: held.enter_context(owning(run.folder, WRITTEN_FIRST, is_begun=is_run(run.folder))))
         on_main(accelerator, lambda: _refuse_other_settings(run, name, settings))
         samples, faults = load_samples(examples, source)
         report(faults, skip=inputs.skip_bad)
@@ -101,25 +100,6 @@ def _accelerator() -> Accelerator:
         InitProcessGroupKwargs(backend="nccl" if has_gpu else "gloo", timeout=PATIENCE_WITH_PEERS),
     ]
     return Accelerator(cpu=not has_gpu, kwargs_handlers=handlers)
-
-
-@contextmanager
-def _owning(run: Run) -> Iterator[None]:
-    """Keep a second command out of the folder, and this one out of a folder that holds something else."""
-    try:
-        run.folder.mkdir(parents=True, exist_ok=True)
-        foreign = [file for file in run.folder.iterdir() if file.name[0] != "." and file.name not in WRITTEN_FIRST]
-        if foreign and not is_run(run.folder):
-            raise CutlineError(f"{run.folder} holds other files, such as {foreign[0].name}; give --out a new folder")
-        lock = FileLock(run.folder / LOCK, timeout=0).acquire()
-    except Timeout as error:
-        raise CutlineError(f"another command is training in {run.folder}") from error
-    except OSError as error:
-        raise CutlineError(f"cannot write the run to {run.folder}: {describe(error)}") from error
-    with lock:
-        for leftover in run.folder.glob(".cutline-*.tmp"):
-            leftover.unlink()
-        yield
 
 
 def _refuse_other_settings(run: Run, name: str, settings: RunSettings) -> None:

@@ -16,9 +16,11 @@ LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"
 
 def reworded(caption: Caption, text: str) -> Caption:
     """What pointed at words that changed is dropped, so it vouches for nothing new."""
+    if text == caption.text:
+        return caption
     evidence, doubts = _carried(caption.evidence, caption.text, text), _carried(caption.doubts, caption.text, text)
     anchor = caption.anchor if caption.anchor and fold(caption.anchor) in fold(text) else None
-    return replace(caption, text=text, anchor=anchor, evidence=evidence, doubts=doubts)
+    return replace(caption, text=text, verified_text=None, anchor=anchor, evidence=evidence, doubts=doubts)
 
 
 def _carried(marks: Iterable[Mark], before: str, after: str) -> tuple[Mark, ...]:

@@ -13,7 +13,8 @@ ALL_OMITTED = "nothing is left of the caption without the words to omit"
 
 
 def fitted(caption: Caption, limit: Limit, omit: Sequence[str]) -> Caption:
-    return reworded(caption, shorten(close(without_omitted(caption.text, omit)), limit))
+    text = close(without_omitted(caption.text, omit)) if omitted_spans(caption.text, omit) else caption.text
+    return reworded(caption, shorten(text, limit))
 
 
 def omitted_spans(text: str, omit: Sequence[str]) -> list[Span]:

@@ -18,7 +18,7 @@ _BULLETS = re.compile(r"(?<=\w)[·•|=★*\"“”]+(?=\w)")
 
 
 @dataclass(frozen=True)
-class Mention(Generic[Thing]):
+class Repetition(Generic[Thing]):
     """`text[start:end]` spells the same as a run of a source's words."""
 
     start: int
@@ -37,7 +37,7 @@ def phrase(words: Sequence[ReadWord]) -> str:
     return readable(" ".join(word.text for word in words)).strip("& ").removesuffix(".")
 
 
-def mentions(text: str, lines: Sequence[ReadLine]) -> list[Mention[ReadWord]]:
+def mentions(text: str, lines: Sequence[ReadLine]) -> list[Repetition[ReadWord]]:
     """Where `text` repeats words of the picture. Of two equal words, it is taken to mean the larger."""
     largest_first = sorted(lines, key=lambda line: -line.height)
     return find_runs(
@@ -45,13 +45,13 @@ def mentions(text: str, lines: Sequence[ReadLine]) -> list[Mention[ReadWord]]:
     )
 
 
-def naming_mentions(text: str, lines: Sequence[ReadLine]) -> list[Mention[ReadWord]]:
+def naming_mentions(text: str, lines: Sequence[ReadLine]) -> list[Repetition[ReadWord]]:
     """The mentions that quote or name, without those of a plain word that a sign happens to have too."""
     claimed = claimed_words(text)
     return [found for found in mentions(text, lines) if any(found.start <= start < found.end for start, _ in claimed)]
 
 
-def find_runs(text: str, rows: Sequence[Sequence[tuple[str, Thing]]]) -> list[Mention[Thing]]:
+def find_runs(text: str, rows: Sequence[Sequence[tuple[str, Thing]]]) -> list[Repetition[Thing]]:
     """Match `text` with rows of words, whatever the case, accents, spacing ("Game Stop") or possessive ending."""
     index: dict[str, tuple[Thing, ...]] = {}
     for row in rows:
@@ -63,13 +63,13 @@ def find_runs(text: str, rows: Sequence[Sequence[tuple[str, Thing]]]) -> list[Me
     return list(_longest_matches(text, index))
 
 
-def _longest_matches(text: str, index: Mapping[str, tuple[Thing, ...]]) -> Iterator[Mention[Thing]]:
+def _longest_matches(text: str, index: Mapping[str, tuple[Thing, ...]]) -> Iterator[Repetition[Thing]]:
     words = list(WORD.finditer(text))
     done = 0
     for place, first in enumerate(words):
         for last in reversed(words[place : place + MAX_RUN]) if first.start() >= done else ():
             if key := next((key for key in _keys(text[first.start() : last.end()]) if key in index), None):
-                yield Mention(first.start(), last.end(), index[key])
+                yield Repetition(first.start(), last.end(), index[key])
                 done = last.end()
                 break
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 from cutline.engines.protocol import Request, View
 from cutline.errors import CutlineError, PhotoError
 from cutline.language.claims import claimed_words
-from cutline.language.removal import remove
+from cutline.language.removal import without_unverified
 from cutline.language.sentences import quotations, sentence_spans, sentences
 from cutline.language.shorten import Limit, shorten
 from cutline.language.tidy import without_loops
 from cutline.language.words import count_words, fold, similarity
 from cutline.record import Caption, Evidence, Span
 from cutline.writing.brief import DEFAULT_LIMITS, Brief
-from cutline.writing.draft import CUT, LOOPED, Draft
 from cutline.writing.edits import LETTER, doubted_words, find, in_order, is_covered, reworded
 from cutline.writing.fitting import without_omitted
+from cutline.writing.voices import CUT, LOOPED
 
 PROMPT = (
     "Translate the caption below into this language: {language}. Use at most {words} words. Copy names, numbers and "
@@ -51,7 +51,7 @@ def translate(view: View, caption: Caption, language: str, brief: Brief, *, has_
     if all(is_covered(word, signs) for word in _words(caption.text)):
         return caption  # it only transcribes the picture
     # Grammar can be mended round a gap in English alone, so what nothing vouches for goes first.
-    source = remove(caption.text, [(e.start, e.end) for e in caption.evidence if e.source == "unverified"])
+    source = without_unverified(caption)
     if not source:
         raise PhotoError("nothing is left to translate without the caption's unverified claims")
     default = DEFAULT_LIMITS[caption.style]
@@ -80,12 +80,12 @@ def translate(view: View, caption: Caption, language: str, brief: Brief, *, has_
     return replace(translated, evidence=evidence, warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _draft(view: View, source: str, language: str, limit: Limit, complaint: str = "") -> Draft:
+def _draft(view: View, source: str, language: str, limit: Limit, complaint: str = "") -> Caption:
     prompt = PROMPT.format(language=language, words=limit.words, complaint=complaint, caption=source)
     (reply,) = view.generate([Request(prompt, TOKENS_PER_WORD * count_words(source) + 32)])
     text = " ".join(without_loops(reply.text).split())
     looped = len(fold(text)) < len(fold(reply.text))
-    return Draft(text, (LOOPED,) * looped + (CUT,) * reply.cut)
+    return Caption(text, warnings=(LOOPED,) * looped + (CUT,) * reply.cut)
 
 
 def _complaint(translation: str, source: str, language: str, limit: Limit) -> str:

@@ -7,8 +7,10 @@ import transformers
 from onnxruntime import InferenceSession
 from PIL import Image
 
+from cutline.engines.adapter import DEFAULT_MODEL
+from cutline.engines.choose import choose_engine
 from cutline.engines.onnx.chat import Chat
-from cutline.engines.onnx.engine import DEFAULT_MODEL, OnnxEngine
+from cutline.engines.onnx.engine import OnnxEngine
 from cutline.engines.protocol import Request
 from cutline.errors import CutlineError
 from cutline.runtime import session
@@ -122,5 +124,5 @@ def test_another_kind_of_model_is_refused(tiny_checkpoint):
 @pytest.mark.real_model
 def test_the_quantised_real_model_agrees_with_transformers():
     photo, prompt, reply = Image.open(CAFE), "Write a short caption for this image.", "A cafe called Zula Cafe."
-    (score,) = OnnxEngine().look(photo).score(prompt, [reply])
+    (score,) = choose_engine().look(photo).score(prompt, [reply])
     assert score == pytest.approx(reference_score(DEFAULT_MODEL, photo, prompt, reply), abs=0.75)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cutline.engines.adapter import PRODUCTS, Adapter
 from cutline.errors import CutlineError
 from cutline.runtime.blocks import EncoderShape, activate, linear, rms_norm, siglip_vision_tower
 from cutline.runtime.checkpoint import Checkpoint, Weights
@@ -19,25 +20,39 @@ VISION_DEFAULTS = {"num_hidden_layers": 12, "hidden_act": "gelu_pytorch_tanh", "
 TEXT_DEFAULTS = {"num_hidden_layers": 32, "num_attention_heads": 32, "hidden_act": "silu", "rms_norm_eps": 1e-6}
 
 
-def build(checkpoint: Checkpoint, precision: Precision, folder: Path, *, gpu: bool) -> None:
-    """The int8 product is a CPU's kernel, so a vision tower for a `gpu` stays in float32."""
+def text_config(checkpoint: Checkpoint) -> dict[str, Any]:
     config = checkpoint.config
     if config.get("model_type") not in MODEL_TYPES:
         raise CutlineError(f"the ONNX engine runs SmolVLM models, and {checkpoint.name} is {config.get('model_type')}")
-    vision, text = VISION_DEFAULTS | config["vision_config"], TEXT_DEFAULTS | config["text_config"]
+    text: dict[str, Any] = TEXT_DEFAULTS | config["text_config"]
     text.setdefault("num_key_value_heads", text["num_attention_heads"])
     text.setdefault("head_dim", text["hidden_size"] // text["num_attention_heads"])
+    return text
+
+
+def head_weights(checkpoint: Checkpoint) -> Weights:
+    is_tied = checkpoint.config.get("tie_word_embeddings")
+    return checkpoint.weights.under("model.text_model.embed_tokens" if is_tied else "lm_head")
+
+
+def build_decoder(checkpoint: Checkpoint, precision: Precision, adapter: Adapter | None, folder: Path) -> None:
+    config = text_config(checkpoint)
+    with building(folder / "decoder.onnx", precision) as graph:
+        _decoder(graph, checkpoint.weights.under("model.text_model"), config, adapter)
+
+
+def build_ends(checkpoint: Checkpoint, precision: Precision, folder: Path, *, gpu: bool) -> None:
+    """All that no adapter changes. The int8 product is a CPU's kernel, so a vision tower for a `gpu` is float32."""
+    config, text = checkpoint.config, text_config(checkpoint)
+    vision = VISION_DEFAULTS | config["vision_config"]
     shutil.copyfile(checkpoint.file("tokenizer.json"), folder / "tokenizer.json")
     model = checkpoint.weights.under("model")
 
     with building(folder / "vision.onnx", "float32" if gpu else precision) as graph:
         _vision(graph, model, vision, config.get("scale_factor", 2))
-    with building(folder / "decoder.onnx", precision) as graph:
-        _decoder(graph, model.under("text_model"), text)
     with building(folder / "head.onnx", precision) as graph:
-        head = "model.text_model.embed_tokens" if config.get("tie_word_embeddings") else "lm_head"
         states = graph.input("states", np.float32, ["tokens", text["hidden_size"]])
-        graph.output("logits", linear(graph, states, checkpoint.weights.under(head)))
+        graph.output("logits", linear(graph, states, head_weights(checkpoint)))
     embeddings = model["text_model.embed_tokens.weight"]
     np.save(folder / "embeddings.npy", embeddings if precision == "float32" else embeddings.astype(np.float16))
     sizes = {
@@ -63,48 +78,52 @@ def _vision(graph: Graph, model: Weights, config: dict[str, Any], scale: int) ->
     graph.output("tokens", linear(graph, x, model.under("connector.modality_projection.proj")))
 
 
-def _decoder(graph: Graph, model: Weights, config: dict[str, Any]) -> None:
+def _decoder(graph: Graph, model: Weights, config: dict[str, Any], adapter: Adapter | None) -> None:
     """A Llama decoder over one flat run of tokens. `positions` and `visible` say which sequence each belongs to."""
     x = graph.input("embeddings", np.float32, [1, "new", config["hidden_size"]])
+    adapted = graph.input("adapted", np.float32, [1, "new", 1])
     layout = (
         graph.input("last_index", np.int32, [1]),
         graph.input("length", np.int32, []),
-        *map(graph.constant, _rotary_tables(config)),
+        *map(graph.constant, rotary_tables(config)),
         graph.input("positions", np.int64, [1, "new"]),
         graph.input("visible", np.float32, [1, 1, "new", "all"]),
     )
+
+    def product(index: int, name: str, x: Value) -> Value:
+        stock = linear(graph, x, *(model.under(f"layers.{index}.{module}") for module in PRODUCTS[name]))
+        if not (change := adapter and adapter.change(index, name)):
+            return stock
+        down, up = change
+        return graph.op("Add", stock, graph.op("MatMul", graph.op("Mul", graph.op("MatMul", x, down), adapted), up))
+
     epsilon = config["rms_norm_eps"]
     for index in layers_with_progress(config["num_hidden_layers"], "decoder"):
         layer = model.under(f"layers.{index}")
-        normed = rms_norm(graph, x, layer.under("input_layernorm"), epsilon)
-        x = graph.op("Add", x, _cached_attention(graph, normed, layer.under("self_attn"), index, layout, config))
-        normed = rms_norm(graph, x, layer.under("post_attention_layernorm"), epsilon)
-        x = graph.op("Add", x, _gated_mlp(graph, normed, layer.under("mlp"), config["hidden_act"]))
+        packed = product(index, "attention_in", rms_norm(graph, x, layer.under("input_layernorm"), epsilon))
+        x = graph.op("Add", x, product(index, "attention_out", _cached_attention(graph, packed, index, layout, config)))
+        packed = product(index, "mlp_in", rms_norm(graph, x, layer.under("post_attention_layernorm"), epsilon))
+        gate, up = graph.multi_op("Split", 2, packed, axis=-1, num_outputs=2)
+        hidden = graph.op("Mul", activate(graph, gate, config["hidden_act"]), up)
+        x = graph.op("Add", x, product(index, "mlp_out", hidden))
     graph.output("states", rms_norm(graph, x, model.under("norm"), epsilon))
 
 
 def _cached_attention(
-    graph: Graph, x: Value, module: Weights, index: int, layout: tuple[Value, ...], config: dict[str, Any]
+    graph: Graph, packed: Value, index: int, layout: tuple[Value, ...], config: dict[str, Any]
 ) -> Value:
     shape = [1, config["num_key_value_heads"], "capacity", config["head_dim"]]
     past = [graph.input(f"past_{kind}_{index}", np.float32, shape) for kind in ("keys", "values")]
-    packed = linear(graph, x, module.under("q_proj"), module.under("k_proj"), module.under("v_proj"))
     heads = {"num_heads": config["num_attention_heads"], "kv_num_heads": config["num_key_value_heads"]}
     mixed, keys, values = graph.multi_op(
         "GroupQueryAttention", 3, packed, "", "", *past, *layout, **heads, do_rotary=1, domain=RUNTIME_OPS
     )
     graph.output(f"keys_{index}", keys)
     graph.output(f"values_{index}", values)
-    return linear(graph, mixed, module.under("o_proj"))
+    return mixed
 
 
-def _gated_mlp(graph: Graph, x: Value, module: Weights, activation: str) -> Value:
-    packed = linear(graph, x, module.under("gate_proj"), module.under("up_proj"))
-    gate, up = graph.multi_op("Split", 2, packed, axis=-1, num_outputs=2)
-    return linear(graph, graph.op("Mul", activate(graph, gate, activation), up), module.under("down_proj"))
-
-
-def _rotary_tables(config: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+def rotary_tables(config: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
     theta = (config.get("rope_parameters") or config).get("rope_theta", 10_000)
     frequencies = float(theta) ** -(np.arange(0, config["head_dim"], 2) / config["head_dim"])
     angles = np.outer(np.arange(config["max_position_embeddings"]), frequencies)

@@ -1,11 +1,13 @@
 """The ONNX engine: batched decoding and rescoring."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from PIL.Image import Image
 
+from cutline.engines.adapter import DEFAULT_MODEL, Adapter, Manner
 from cutline.engines.onnx.chat import Chat
 from cutline.engines.onnx.model import Model
 from cutline.engines.onnx.search import Search, log_softmax
@@ -16,28 +18,40 @@ from cutline.runtime.checkpoint import Checkpoint
 from cutline.runtime.precision import Precision, best_precision
 from cutline.runtime.session import gpu_providers
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
-
 
 class OnnxEngine:
     capable = False
 
-    def __init__(self, model: str = DEFAULT_MODEL, precision: Precision | None = None, *, gpu: bool = True) -> None:
+    def __init__(
+        self,
+        model: str = DEFAULT_MODEL,
+        precision: Precision | None = None,
+        *,
+        gpu: bool = True,
+        adapter: Adapter | None = None,
+    ) -> None:
         """With `gpu`, the vision tower runs on one if ONNX Runtime was installed with a provider for it."""
         gpu = gpu and bool(gpu_providers())
-        folder = _graphs(Checkpoint(model), precision or best_precision(), gpu=gpu)
-        self._model = Model(folder, gpu=gpu)
+        checkpoint, precision = Checkpoint(model), precision or best_precision()
+        folder = end_graphs(checkpoint, precision, gpu=gpu)
+        self._model = Model(folder, _decoder_graph(checkpoint, precision, adapter), gpu=gpu)
+        self._manner = adapter.manner if adapter else None
         self._chat = Chat(folder / "tokenizer.json")
 
     def look(self, photo: Image) -> "OnnxView":
         opening = np.concatenate([self._model.embed(self._chat.before_photo()), self._model.see(photo)])
-        return OnnxView(TokenTree(self._model, opening), self._chat)
+        return OnnxView(TokenTree(self._model, opening), self._chat, self._manner)
 
 
+@dataclass(frozen=True)
 class OnnxView:
-    def __init__(self, tree: TokenTree, chat: Chat) -> None:
-        self._tree = tree
-        self._chat = chat
+    _tree: TokenTree
+    _chat: Chat
+    manner: Manner | None
+    _adapted: bool = False
+
+    def adapted(self) -> "OnnxView":
+        return replace(self, _adapted=True)
 
     def encode(self, text: str) -> list[int]:
         return self._chat.encode(text)
@@ -45,7 +59,8 @@ class OnnxView:
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         searches = [Search(request, self._chat) for request in requests]
         while batch := [search for search in searches if search.waiting]:
-            rows = self._tree.logits_after([sequence for search in batch for sequence in search.waiting])
+            waiting = [sequence for search in batch for sequence in search.waiting]
+            rows = self._tree.logits_after(waiting, adapted=self._adapted)
             for search in batch:
                 own, rows = np.split(rows, [len(search.waiting)])
                 search.advance(own)
@@ -57,16 +72,27 @@ class OnnxView:
         stems = list(dict.fromkeys(tokens[:end] for tokens in tokenised for end in range(len(tokens))))
         if not stems:
             return [0.0] * len(replies)
-        logits = self._tree.logits_after([[*opening, *stem] for stem in stems])
+        logits = self._tree.logits_after([[*opening, *stem] for stem in stems], adapted=self._adapted)
         after = dict(zip(stems, log_softmax(logits), strict=True))
         return [float(sum(after[tokens[:end]][token] for end, token in enumerate(tokens))) for tokens in tokenised]
 
 
-def _graphs(checkpoint: Checkpoint, precision: Precision, *, gpu: bool) -> Path:
-    def build_graphs(folder: Path) -> None:
-        from cutline.engines.onnx.build import build
+def end_graphs(checkpoint: Checkpoint, precision: Precision, *, gpu: bool) -> Path:
+    """The folder with the vision tower, the head, the embeddings and the tokenizer."""
 
-        build(checkpoint, precision, folder, gpu=gpu)
+    def build(folder: Path) -> None:
+        from cutline.engines.onnx.build import build_ends
+
+        build_ends(checkpoint, precision, folder, gpu=gpu)
 
     kind = f"{precision}-gpu" if gpu else precision
-    return cached(f"{checkpoint.name}-{kind}", (checkpoint.identity, kind), build_graphs)
+    return cached(f"{checkpoint.name}-{kind}", (checkpoint.identity, kind, "ends"), build)
+
+
+def _decoder_graph(checkpoint: Checkpoint, precision: Precision, adapter: Adapter | None) -> Path:
+    def build(folder: Path) -> None:
+        from cutline.engines.onnx.build import build_decoder
+
+        build_decoder(checkpoint, precision, adapter, folder)
+
+    return cached(f"{checkpoint.name}-decoder", (checkpoint.identity, precision, adapter and adapter.digest), build)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -27,21 +28,20 @@ class Sizes:
 
 
 class Model:
-    def __init__(self, folder: Path, *, gpu: bool = False) -> None:
+    def __init__(self, folder: Path, decoder: Path, *, gpu: bool = False) -> None:
         self.sizes = Sizes(**json.loads((folder / "sizes.json").read_bytes()))
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         # Loading takes a second or two and needs no interpreter, so the caller can load the OCR meanwhile.
         loader = ThreadPoolExecutor(1, "loading")
         self._vision = loader.submit(_load, folder / "vision.onnx", gpu=gpu)
-        self._decoder = loader.submit(_load, folder / "decoder.onnx")
+        self._decoder = loader.submit(_load, decoder / "decoder.onnx")
         self._head = loader.submit(_load, folder / "head.onnx")
         loader.shutdown(wait=False)
         self._seeing = threading.Lock() if gpu else nullcontext()  # DirectML takes one run at a time
 
     def see(self, photo: Image.Image) -> Floats:
         """The embeddings that stand for a photo in the prompt: (tokens, width)."""
-        tile = photo.resize((self.sizes.image_side,) * 2, Image.Resampling.LANCZOS)
-        pixels = np.asarray(tile, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
+        pixels = one_tile(photo, self.sizes.image_side)
         with self._seeing:
             tokens: Floats = self._vision.result().run(None, {"pixels": pixels})[0]
         return tokens
@@ -53,7 +53,7 @@ class Model:
         """Room for every layer's keys and values: (layers, 2, 1, heads, capacity, head width)."""
         return np.zeros((self.sizes.layers, 2, 1, self.sizes.key_value_heads, capacity, self.sizes.head_width), "f")
 
-    def decode(self, embeddings: Floats, visible: NDArray[np.bool_], cache: Floats) -> Floats:
+    def decode(self, embeddings: Floats, adapted: Sequence[bool], visible: NDArray[np.bool_], cache: Floats) -> Floats:
         """The final states of new tokens, whose keys and values are added to `cache` in place.
 
         `visible` has a row for each new token, which marks the tokens of its own sequence up to itself.
@@ -61,6 +61,7 @@ class Model:
         length = visible.shape[1]
         inputs = {
             "embeddings": embeddings[None],
+            "adapted": np.array(adapted, np.float32)[None, :, None],
             "last_index": np.array([length - 1], np.int32),
             "length": np.array(length, np.int32),
             "positions": visible.sum(axis=1, dtype=np.int64)[None] - 1,
@@ -82,6 +83,10 @@ class Model:
     def logits(self, states: Floats) -> Floats:
         logits: Floats = self._head.result().run(None, {"states": states})[0]
         return logits
+
+
+def one_tile(photo: Image.Image, side: int) -> Floats:
+    return np.asarray(photo.resize((side, side), Image.Resampling.LANCZOS), "f").transpose(2, 0, 1)[None] / 127.5 - 1
 
 
 def _load(graph: Path, *, gpu: bool = False) -> InferenceSession:

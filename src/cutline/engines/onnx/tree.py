@@ -22,26 +22,28 @@ class TokenTree:
         self._model = model
         self._cache = model.empty_cache(FIRST_CAPACITY)
         self._parents = list(range(-1, len(opening) - 1))
-        self._children: dict[tuple[int, int], int] = {}
+        self._children: dict[tuple[int, int, bool], int] = {}
         self._states: list[Floats] = []
         self._waiting: list[Floats] = list(opening)
+        self._adapted = [False] * len(opening)
         self._opening = len(opening)
         self._run_waiting()  # on its own, since the attention kernel takes its first run for a single sequence
 
-    def logits_after(self, sequences: Sequence[Sequence[int]]) -> Floats:
+    def logits_after(self, sequences: Sequence[Sequence[int]], *, adapted: bool = False) -> Floats:
         """The next token's logits after each sequence: (sequences, vocabulary)."""
-        nodes = [self._node(tokens) for tokens in sequences]
+        nodes = [self._node(tokens, adapted) for tokens in sequences]
         self._run_waiting()
         return self._model.logits(np.stack([self._states[node] for node in nodes]))
 
-    def _node(self, tokens: Sequence[int]) -> int:
+    def _node(self, tokens: Sequence[int], adapted: bool) -> int:
         node = self._opening - 1
         for token in tokens:
-            if (node, token) not in self._children:
-                self._children[node, token] = len(self._parents)
+            if (node, token, adapted) not in self._children:
+                self._children[node, token, adapted] = len(self._parents)
                 self._parents.append(node)
+                self._adapted.append(adapted)
                 self._waiting.extend(self._model.embed([token]))
-            node = self._children[node, token]
+            node = self._children[node, token, adapted]
         return node
 
     def _run_waiting(self) -> None:
@@ -51,7 +53,7 @@ class TokenTree:
             for row, node in zip(visible, range(known, length), strict=True):
                 row[self._ancestry(node)] = True
             self._make_room(length)
-            self._states.extend(self._model.decode(np.stack(batch), visible, self._cache))
+            self._states.extend(self._model.decode(np.stack(batch), self._adapted[known:length], visible, self._cache))
             del self._waiting[: len(batch)]
 
     def _ancestry(self, node: int) -> list[int]:

@@ -3,11 +3,12 @@
 import threading
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from PIL.Image import Image
 
+from cutline.engines.adapter import Adapter, Manner
 from cutline.engines.chat_habits import CAPABLE_PARAMETERS, unless_declined
 from cutline.engines.protocol import Reply, Request
 from cutline.engines.transformers.loading import choose_device, load
@@ -29,10 +30,11 @@ class Pending:
 class TransformersEngine:
     """Safe to share between threads."""
 
-    def __init__(self, model: str, device: str | None = None) -> None:
+    def __init__(self, model: str, device: str | None = None, adapter: Adapter | None = None) -> None:
         chosen = choose_device(device)
-        network, processor = load(model, chosen)
-        self._model = Model(network, processor)
+        network, processor = load(model, chosen, one_tile=adapter is not None)  # as the adapter was trained
+        self._model = Model(network, processor, adapter)
+        self.manner = adapter.manner if adapter else None
         self.vocabulary = self._model.vocabulary
         self.capable = self.vocabulary.chats and network.num_parameters() >= CAPABLE_PARAMETERS
         self.concurrency = 1 if chosen.type == "cpu" else BATCH_ROWS
@@ -77,7 +79,7 @@ class TransformersEngine:
 
     def _attempt(self, batch: list[Pending]) -> Exception | None:
         for job in batch:
-            job.row = GrowingReply(job.row.request, job.row.forced)
+            job.row = GrowingReply(job.row.request, job.row.forced, job.row.adapted)
         try:
             self._model.write([job.photo for job in batch], [job.row for job in batch])
         except Exception as error:  # each processor and model has its own
@@ -89,6 +91,14 @@ class TransformersEngine:
 class TransformersView:
     engine: TransformersEngine
     photo: Photo
+    is_adapted: bool = False
+
+    @property
+    def manner(self) -> Manner | None:
+        return self.engine.manner
+
+    def adapted(self) -> "TransformersView":
+        return replace(self, is_adapted=True)
 
     def encode(self, text: str) -> list[int]:
         return self.engine.vocabulary.encode(text)
@@ -96,10 +106,14 @@ class TransformersView:
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         vocabulary = self.engine.vocabulary
         rows = self.engine.finish(
-            self.photo, [GrowingReply(request, vocabulary.reply(request.prefix)) for request in requests]
+            self.photo,
+            [GrowingReply(request, vocabulary.reply(request.prefix), self.is_adapted) for request in requests],
         )
         return [Reply(unless_declined(row.text(vocabulary)), cut=not row.finished) for row in rows]
 
     def score(self, prompt: str, replies: Sequence[str]) -> list[float]:
-        rows = [GrowingReply(Request(prompt, max_tokens=0), self.engine.vocabulary.reply(reply)) for reply in replies]
+        rows = [
+            GrowingReply(Request(prompt, max_tokens=0), self.engine.vocabulary.reply(reply), self.is_adapted)
+            for reply in replies
+        ]
         return [row.log_probability for row in self.engine.finish(self.photo, rows)]

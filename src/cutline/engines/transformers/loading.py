@@ -30,7 +30,7 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device(name)
 
 
-def load(name: str, device: torch.device) -> tuple[Any, Any]:
+def load(name: str, device: torch.device, *, one_tile: bool = False) -> tuple[Any, Any]:
     """A model and its processor. No code from the checkpoint is run."""
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
@@ -45,7 +45,7 @@ def load(name: str, device: torch.device) -> tuple[Any, Any]:
         )
         if missing := sorted(report["missing_keys"]):  # transformers would carry on with random ones
             raise CutlineError(f"the checkpoint {name} lacks {len(missing)} of its weights, such as {missing[0]}")
-        if device.type == "cpu" and config.model_type in SMOLVLM_TYPES:
+        if (one_tile or device.type == "cpu") and config.model_type in SMOLVLM_TYPES:
             _use_one_tile(processor.image_processor)
         return model.to(device).eval(), processor
 

@@ -20,6 +20,7 @@ class GrowingReply:
 
     request: Request
     forced: list[int]
+    adapted: bool = False
     tokens: list[int] = field(default_factory=list)
     log_probability: float = 0.0
     """Of the forced tokens."""

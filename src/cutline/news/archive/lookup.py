@@ -16,7 +16,8 @@ from cutline.news.archive.uncertainty import is_uncertain
 from cutline.photos.decode import decode
 from cutline.record import ArticleMatch
 from cutline.writing.brief import Brief
-from cutline.writing.draft import prompting_for, write_draft
+from cutline.writing.cues import Cues
+from cutline.writing.voices import StockVoice
 
 TOP_K = 15
 IMAGE_WEIGHT = 0.5  # the paper's lambda
@@ -36,7 +37,9 @@ class Retrieval:
 
 def describe(engine: Engine, photo: Image) -> str:
     """The description that re-ranking compares."""
-    return write_draft(engine.look(photo), prompting_for(Brief(), capable=engine.capable, has_text=False)).text
+    voice = StockVoice(engine.look(photo), engine.capable, Brief())
+    (reply,) = voice.view.generate([request := voice.request(Cues())])
+    return voice.read(request, reply).text
 
 
 class Archive:

@@ -63,7 +63,7 @@ class Composer:
         words = " ".join(passage.text for passage in text.passages)
         lacks_context = self.article.text and len(text.passages) < 2 and not any(it.span for it in text.passages)
         warnings = (*scene.warnings, NO_CONTEXT) if warn and lacks_context else scene.warnings
-        return replace(scene, text=words, evidence=in_order(self._citations(text, scene)), warnings=warnings)
+        return replace(reworded(scene, words), evidence=in_order(self._citations(text, scene)), warnings=warnings)
 
     def _citations(self, text: Text, scene: Caption) -> Iterator[Evidence]:
         """What the scene's sentence had, such as boxes, carries over."""

@@ -15,6 +15,7 @@ from cutline.news.writing.length import NEWSROOM_WORDS, Length, Text
 from cutline.news.writing.passages import Passage, forms_of
 from cutline.news.writing.trimming import finish
 from cutline.record import Caption
+from cutline.writing.edits import reworded
 
 ROOM_FOR_CONTEXT = 15  # words
 # Words that say nothing once the name after them has gone: "a map of the State of Ohio".
@@ -45,6 +46,7 @@ def _as_text(words: str, gate: Gate) -> Text:
 
 def _checked(scene: Caption, gate: Gate) -> str:
     """The model's words without rejected names, and without the names and quotations that only it vouches for."""
+    scene = reworded(scene, scene.verified_text or scene.text)
     guesses = [(it.start, it.end) for it in scene.evidence if it.source == "unverified"]
     vouched = [(it.start, it.end) for it in scene.evidence if it.source != "unverified"]
     for mention in gate.mentions(scene.text):

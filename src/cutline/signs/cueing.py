@@ -1,0 +1,47 @@
+"""Selecting what a writer is told: the best anchors of a photo, or the main lines of a page."""
+
+from collections.abc import Sequence
+
+from cutline.encoders.reading import ReadLine
+from cutline.language.words import count_words, fold
+from cutline.signs.anchors import propose_anchors
+from cutline.writing.cues import Cues
+from cutline.writing.facts import Facts, split_notes
+from cutline.writing.fitting import omitted_spans
+from cutline.writing.readings import phrase
+
+SCENES = ("photo", "drawing")
+MAX_ANCHORS, MAX_CONCEPTS, MAX_SUBJECTS, MAX_NOTES = 4, 6, 8, 12
+PAGE_WORDS, WORDS_BESIDE_FIELDS = 45, 14
+
+
+def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
+    def allowed(texts: Sequence[str], most: int) -> tuple[str, ...]:
+        return tuple(text for text in texts if not omitted_spans(text, omit))[:most]
+
+    lines = [line for line in facts.lines if not omitted_spans(line.text, omit)]
+    if is_scene := facts.kind in SCENES:
+        text = [anchor.phrase for anchor in propose_anchors(lines, garbled=True)[:MAX_ANCHORS]]
+    else:
+        text = _main_lines(lines, WORDS_BESIDE_FIELDS if len(facts.fields) > 1 else PAGE_WORDS)
+    return Cues(
+        kind=facts.kind,
+        concepts=allowed([concept.name for concept in facts.concepts], MAX_CONCEPTS * is_scene),
+        subjects=allowed(facts.subjects, MAX_SUBJECTS),
+        text=tuple(text),
+        fields=tuple((label, value) for label, value in facts.fields if not omitted_spans(value, omit)),
+        notes=allowed([*split_notes(facts.context), *split_notes(facts.tagged)], MAX_NOTES),
+    )
+
+
+def _main_lines(lines: Sequence[ReadLine], budget: int) -> list[str]:
+    """The largest print that fits, in reading order. Bare numbers, such as those along an axis, tell nothing alone."""
+    worded: dict[str, ReadLine] = {}
+    for line in (line for line in lines if sum(map(str.isalpha, line.text)) > 1):
+        worded.setdefault(fold(line.text), line)
+    kept = []
+    for line in sorted(worded.values(), key=lambda line: -round(line.height, 2)):
+        if count_words(line.text) <= budget:
+            kept.append(line)
+            budget -= count_words(line.text)
+    return [phrase(line.words) for line in lines if line in kept]

@@ -1,0 +1,128 @@
+"""SmolVLM's decoder in torch, frozen, with the adapter as its only parameters. It mirrors engines/onnx/build.py."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, product
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from cutline.engines.adapter import PRODUCTS, Adapter
+from cutline.engines.onnx.build import head_weights, rotary_tables, text_config
+from cutline.runtime.checkpoint import Checkpoint, Floats, Weights
+from cutline.training.writer.products import frozen_products
+
+RANK = 16
+IGNORED = -100
+NORMS = ("input_layernorm", "post_attention_layernorm")
+
+Memory = tuple[Tensor, Tensor]
+"""One layer's keys and values: (heads, tokens, head width)."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """Tokens that follow the picture."""
+
+    given: Sequence[int]
+    learnt: Sequence[int]
+
+
+def new_adapter(checkpoint: Checkpoint, seed: int) -> Adapter:
+    """One for the upper half of the layers, which changes nothing yet."""
+    layers, random = text_config(checkpoint)["num_hidden_layers"], np.random.default_rng(seed)
+    shapes = {name: _matrix(checkpoint.weights.under("model.text_model"), 0, name).shape for name in PRODUCTS}
+    tensors: dict[str, Floats] = {}
+    for layer, (name, (outputs, inputs)) in product(range(layers // 2, layers), shapes.items()):
+        tensors[f"{layer}.{name}.down"] = random.normal(0, inputs**-0.5, (inputs, RANK)).astype(np.float32)
+        tensors[f"{layer}.{name}.up"] = np.zeros((RANK, outputs), np.float32)
+    return Adapter(checkpoint.name, tensors)
+
+
+class Decoder:
+    def __init__(self, checkpoint: Checkpoint, adapter: Adapter, device: torch.device, cores: int) -> None:
+        self._config = config = text_config(checkpoint)
+        self._device, model = device, checkpoint.weights.under("model.text_model")
+        self._layers = layers = range(config["num_hidden_layers"])
+        self.parameters = {name: self._tensor(it).clone().requires_grad_() for name, it in adapter.tensors.items()}
+
+        lowest = min(int(name.partition(".")[0]) for name in adapter.tensors)
+        matrices = {f"{layer}.{name}": partial(_matrix, model, layer, name) for layer in layers for name in PRODUCTS}
+        learning = {"head", *(f"{layer}.{name}" for layer in layers[lowest:] for name in PRODUCTS)}
+        with_head = {**matrices, "head": lambda: head_weights(checkpoint)["weight"]}
+        self._products = frozen_products(checkpoint.identity, with_head, learning, device, cores)
+        self._norms = [[self._tensor(model[f"layers.{layer}.{norm}.weight"]) for norm in NORMS] for layer in layers]
+        self._last_norm = self._tensor(model["norm.weight"])
+        self._embeddings = self._tensor(model["embed_tokens.weight"])
+        self._cosines, self._sines = (self._tensor(table.astype(np.float32)) for table in rotary_tables(config))
+
+    def loss(self, before: Sequence[int], picture: Floats, exchanges: Sequence[Exchange]) -> Tensor:
+        """The summed cross-entropy of what is learnt. The exchanges share the picture, and do not see each other."""
+        opening = torch.cat([self._embeddings[list(before)], self._tensor(picture)])
+        with torch.no_grad():
+            order = torch.arange(len(opening), device=self._device)
+            _, memory = self._run(opening, order, order[:, None] >= order, None)
+
+        rows = [
+            (token, following if place >= len(it.given) - 1 else IGNORED, place, owner)
+            for owner, it in enumerate(exchanges)
+            for place, (token, following) in enumerate(pairwise([*it.given, *it.learnt]))
+        ]
+        tokens, targets, places, owners = torch.tensor(rows, device=self._device).T
+        own = (owners[:, None] == owners) & (places[:, None] >= places)
+        visible = torch.cat([own.new_ones(len(rows), len(opening)), own], dim=1)
+        states, _ = self._run(self._embeddings[tokens], places + len(opening), visible, memory)
+        counted = targets != IGNORED
+        logits = self._products["head"](self._norm(states[counted], self._last_norm))
+        return functional.cross_entropy(logits, targets[counted], reduction="sum")
+
+    def _run(
+        self, x: Tensor, positions: Tensor, visible: Tensor, picture: Sequence[Memory] | None
+    ) -> tuple[Tensor, list[Memory]]:
+        """The adapter acts on what follows the `picture`, and not on the picture itself."""
+        heads, shared = self._config["num_attention_heads"], self._config["num_key_value_heads"]
+        rotation = self._cosines[positions], self._sines[positions]
+        memory = []
+        for layer, (first_norm, second_norm) in zip(self._layers, self._norms, strict=True):
+            times = partial(self._product, layer, adapted=picture is not None)
+            packed = times("attention_in", self._norm(x, first_norm))
+            query, key, value = (
+                packed.unflatten(1, (heads + 2 * shared, -1)).transpose(0, 1).split([heads, shared, shared])
+            )
+            query, key = _rotated(query, *rotation), _rotated(key, *rotation)
+            if picture is not None:
+                key, value = torch.cat([picture[layer][0], key], 1), torch.cat([picture[layer][1], value], 1)
+            memory.append((key, value))
+            mixed = functional.scaled_dot_product_attention(
+                query[None], key[None], value[None], visible, enable_gqa=True
+            )
+            x = x + times("attention_out", mixed[0].transpose(0, 1).flatten(1))
+            gate, up = times("mlp_in", self._norm(x, second_norm)).chunk(2, dim=1)
+            x = x + times("mlp_out", functional.silu(gate) * up)
+        return x, memory
+
+    def _product(self, layer: int, name: str, x: Tensor, *, adapted: bool) -> Tensor:
+        stock, down = self._products[f"{layer}.{name}"](x), self.parameters.get(f"{layer}.{name}.down")
+        return (
+            torch.addmm(stock, x @ down, self.parameters[f"{layer}.{name}.up"])
+            if adapted and down is not None
+            else stock
+        )
+
+    def _norm(self, x: Tensor, weight: Tensor) -> Tensor:
+        return functional.rms_norm(x, weight.shape, weight, self._config["rms_norm_eps"])
+
+    def _tensor(self, array: Floats) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+
+def _matrix(model: Weights, layer: int, name: str) -> Floats:
+    return np.concatenate([model[f"layers.{layer}.{module}.weight"] for module in PRODUCTS[name]])
+
+
+def _rotated(x: Tensor, cosines: Tensor, sines: Tensor) -> Tensor:
+    first, second = x.chunk(2, dim=-1)
+    return torch.cat([first * cosines - second * sines, second * cosines + first * sines], dim=-1)

@@ -1,0 +1,149 @@
+"""The whole recipe on a tiny random SmolVLM."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from typer.testing import CliRunner
+
+from cutline import Caption, Captioner, CutlineError, Record, loading, teaching
+from cutline.cli.app import app
+from cutline.engines.adapter import FILE, Adapter, Manner
+from cutline.engines.choose import choose_engine
+from cutline.engines.protocol import Request
+from cutline.runtime.checkpoint import Checkpoint
+from cutline.training.writer import learning
+from cutline.training.writer.decoder import Decoder, Exchange, new_adapter
+from cutline.training.writer.products import frozen_products
+from cutline.training.writer.sight import Sight
+from tests.engines.transformers import tiny
+from tests.fakes import FakeReader
+
+GREY = Image.new("RGB", (32, 32), "grey")
+STYLED = "ab Nord"
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tmp_path_factory):
+    return Checkpoint(tiny.save("idefics3", tmp_path_factory.mktemp("smolvlm")))
+
+
+@pytest.fixture
+def adapter(checkpoint):
+    fresh, random = new_adapter(checkpoint, 0), np.random.default_rng(0)
+    return replace(fresh, tensors={k: random.normal(0, 0.3, v.shape).astype("f") for k, v in fresh.tensors.items()})
+
+
+def loss_of(checkpoint, adapter, *replies):
+    sight = Sight(checkpoint)
+    decoder, chat = Decoder(checkpoint, adapter, torch.device("cpu"), 1), sight.chat
+    exchanges = [Exchange(chat.after_photo("Hi"), chat.reply(reply)) for reply in replies]
+    return decoder.loss(chat.before_photo(), sight.see(GREY).astype("f"), exchanges)
+
+
+@pytest.mark.parametrize("engine", ["onnx", "transformers"])
+def test_both_engines_run_the_adapter_as_training_does_and_only_when_asked(
+    checkpoint, adapter, engine, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("CUTLINE_PRECISION", "float32")
+    adapter.save(tmp_path / FILE)
+    view = choose_engine(str(tmp_path), engine=engine, device="cpu").look(GREY)
+    stock = choose_engine(checkpoint.name, engine=engine, device="cpu").look(GREY)
+    replies = ["A cat.", "Dogs"]
+
+    loss = loss_of(checkpoint, Adapter.load(tmp_path / FILE), *replies)
+
+    assert -sum(view.adapted().score("Hi", replies)) == pytest.approx(loss.item(), rel=2e-3)
+    assert view.score("Hi", replies) == pytest.approx(stock.score("Hi", replies), abs=1e-4)
+    assert view.adapted().generate([Request("Hi", 8)]) != view.generate([Request("Hi", 8)])
+
+
+def test_the_int8_product_and_its_gradient_are_near_the_exact_ones(monkeypatch):
+    monkeypatch.setenv("CUTLINE_PRECISION", "int7")
+    weight, x, upstream = torch.randn(192, 64), torch.randn(5, 64, requires_grad=True), torch.randn(5, 192)
+    result = frozen_products("test", {"w": weight.numpy}, {"w"}, torch.device("cpu"), 1)["w"](x)
+    (gradient,) = torch.autograd.grad(result, x, upstream)
+    for ours, exact in ((result, x @ weight.T), (gradient, upstream @ weight)):
+        assert 0 < (ours - exact).norm() / exact.norm() < 0.03
+
+
+@pytest.mark.parametrize(("content", "message"), [(b"junk", "is damaged"), (None, "needs a newer Cutline")])
+def test_a_file_that_is_no_adapter_of_ours_is_refused(adapter, content, message, tmp_path):
+    adapter.save(path := tmp_path / FILE)
+    path.write_bytes(content or path.read_bytes().replace(b'format\\": 1', b'format\\": 2'))
+    with pytest.raises(CutlineError, match=message):
+        Captioner(str(tmp_path)).concurrency  # noqa: B018
+
+
+@pytest.fixture
+def train(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CUTLINE_PRECISION", "float32")
+    monkeypatch.setattr(loading, "_load_ocr", FakeReader)
+    monkeypatch.setattr(teaching, "SHIPPED", tmp_path / "shipped")
+    new_adapter(checkpoint, 0).save(tmp_path / "shipped")
+    Path("data").mkdir()
+    for number in range(12):
+        Image.effect_noise((32, 32), 40).convert("RGB").save(f"data/{number}.png")
+        Path(f"data/{number}.txt").write_text(STYLED)
+
+    def run(flags="", data="data", out="run"):
+        command = f"train writer --data {data} --out {out} --set training.learning_rate=0.03 {flags}"
+        return CliRunner().invoke(app, command, catch_exceptions=False)
+
+    return run
+
+
+def test_a_run_writes_in_the_style_that_it_was_taught(train):
+    assert "trained for 51 steps" in train().stdout
+    (caption,) = Captioner("run").caption("data/3.png").captions
+    assert (caption.text, [piece.source for piece in caption.evidence]) == (STYLED, ["context"])
+    assert Adapter.load(Path("run", FILE)).manner == Manner(2, ("Nord",))
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one_does(train, monkeypatch):
+    monkeypatch.setattr(learning, "STEPS_A_CHECKPOINT", 2)
+    train("--set training.passes=2", out="whole")
+    step = learning.Learner._step
+    with monkeypatch.context() as patch:
+        patch.setattr(learning.Learner, "_step", lambda self, at, pool: step(self, at, pool) if at < 3 else 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            train("--set training.passes=2")
+
+    assert "Going on from step 2 of 6" in train("--set training.passes=2").stderr
+    assert Path("run", FILE).read_bytes() == Path("whole", FILE).read_bytes()
+    with pytest.raises(CutlineError, match="begun on other captions or settings"):
+        train("--set training.passes=3")
+
+
+def test_of_a_run_only_the_reviewed_captions_are_learnt(train):
+    def save(reviews):
+        records = (
+            Record(image=f"data/{at}.png", captions=(Caption(STYLED),), review=review, settings_fingerprint="x")
+            for at, review in enumerate(reviews)
+        )
+        Path("reviewed.jsonl").write_text("".join(json.dumps(record.to_dict()) + "\n" for record in records))
+
+    save(["accepted"] * 9 + ["edited", "rejected", "pending"])
+    assert "Learning from 10 pictures" in train("--set training.passes=1", "reviewed.jsonl").stderr
+    save(["pending"] * 12)
+    with pytest.raises(CutlineError, match="accepted or edited yet"):
+        train(data="reviewed.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("flags", "out", "message"),
+    [
+        ("--preset paper", "run", "are for dirm and macap"),
+        ("--set training.steps=5", "run", "the setting training.steps"),
+        ("--set model.width=5", "run", r"no \[model\] settings"),
+        ("", "data", "holds other files"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_any_work(train, flags, out, message):
+    with pytest.raises(CutlineError, match=message):
+        train(flags, out=out)
