@@ -1,10 +1,10 @@
-"""The shipped writer's lessons: photos with the captions of captions.tsv, and drawn pictures with known truth."""
+"""The shipped writer's lessons: photos with the captions of the two tables, and drawn pictures with known truth."""
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 from random import Random
 from typing import cast
@@ -45,16 +45,17 @@ SHORT_CAPTION = re.compile(r"(?:An?|Two) (?:[a-z]+ ){4,8}[a-z]+\.")
 
 def written_photos(photos: Path) -> Iterator[tuple[Image, str, list[Row]]]:
     """Each photo or crop, its name if it is whole, and its rows."""
-    with (HERE / "captions.tsv").open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
-    for (name, crop), own in groupby(rows, lambda row: (row["photo"], row["crop"])):
+    rows: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in [*_table("captions.tsv"), *({**row, "role": "wire"} for row in _table("wire.tsv"))]:
+        rows[row["photo"], row["crop"]].append(row)
+    for (name, crop), own in rows.items():
         picture = decode(photos / "images" / name)
         if crop:
             left, top, right, bottom = (
                 round(float(at) * side) for at, side in zip(crop.split(), picture.size * 2, strict=True)
             )
             picture = picture.crop((left, top, right, bottom))
-        yield picture, "" if crop else name, list(own)
+        yield picture, "" if crop else name, own
 
 
 def drawn_pictures(photos: Path) -> Iterator[Drawn]:
@@ -67,7 +68,7 @@ def photo_lessons(facts: Facts, rows: Sequence[Row], references: Sequence[str], 
     cues = select_cues(replace(facts, kind="photo", fields=()))
     lessons = []
     for row in rows:
-        text, given = row["text"], row["given"]
+        text, given = row["text"], row.get("given", "")
         read = _with_quotations(cues, text)
         if row["role"] == "about":
             lessons += [_another_part(read, given, text)] * (given.startswith('"') or random.random() < OTHER_PART)
@@ -78,6 +79,8 @@ def photo_lessons(facts: Facts, rows: Sequence[Row], references: Sequence[str], 
             ]
             told = replace(read, notes=tuple(note for note in notes if note not in tags), subjects=tuple(tags))
             lessons.append(_whole(told, text))
+        elif row["role"] == "wire":
+            lessons.append(_whole(replace(read, story=row["story"], notes=tuple(split_notes(row["known"]))), text))
         else:
             lessons.append(_whole(read, text, paragraph=row["role"] == "long"))
     # People's captions teach it to keep to a low limit.
@@ -102,6 +105,11 @@ def drawn_lessons(drawn: Drawn, read: Facts | None, random: Random) -> tuple[Les
         *[_whole(cues, drawn.long, paragraph=True)] * bool(drawn.long),
         *(_another_part(cues, f'"{sign}"', text) for sign, text in drawn.about),
     )
+
+
+def _table(name: str) -> list[Row]:
+    with (HERE / name).open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def _whole(cues: Cues, text: str, *, paragraph: bool = False) -> Lesson:

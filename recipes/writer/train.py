@@ -8,7 +8,6 @@ DATA holds coco_more/. The same command goes on after an interruption. RUN/write
 import argparse
 import json
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -25,14 +24,12 @@ from cutline.training.writer.sight import Sight
 from recipes.writer.curriculum import drawn_lessons, drawn_pictures, photo_lessons, written_photos
 
 COURSE = Course(passes=1, learning_rate=7e-4)
-PHOTOS = 900
-"""The first of captions.tsv, which is in random order. They are what two cores get through in about an hour."""
 
 
 def seen_pictures(photos: Path, sight: Sight) -> Iterator[Seen]:
     models, random = Models(), Random(COURSE.seed)
     references = json.loads((photos / "references.json").read_bytes())
-    for picture, name, rows in islice(written_photos(photos), PHOTOS):
+    for picture, name, rows in written_photos(photos):
         facts = gather(models, picture, Options())
         yield Seen(sight.see(picture), photo_lessons(facts, rows, references.get(name, ()), random))
     for drawn in drawn_pictures(photos):
