@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cutline.concepts.scene import KINDS, SceneCheck
+from cutline.concepts.scene import SceneCheck
 from cutline.encoders.reading import Reader
 from cutline.engines.protocol import Engine
 from cutline.errors import PhotoError
@@ -18,7 +18,7 @@ from cutline.photos.decode import decode
 from cutline.record import Caption, Evidence, Record, Span
 from cutline.writing.check import check, unverified
 from cutline.writing.edits import is_covered
-from cutline.writing.facts import Facts
+from cutline.writing.facts import SCENES, Facts
 
 MAX_CHARACTERS = 10_000
 NEAR_MISS = 0.75
@@ -53,7 +53,7 @@ class Checker:
             raise PhotoError(f"its caption has {longest:,} characters; the limit is {MAX_CHARACTERS:,}")
         picture = decode(Path(photo))
         facts = gather(models, picture, options, Path(photo))
-        scene = SceneCheck(models.engine().look(picture) if facts.kind in KINDS else None, facts, models.siglip())
+        scene = SceneCheck(models.engine().look(picture) if facts.kind in SCENES else None, facts, models.siglip())
         return facts.record(photo, [_with_scene(_with_spelling(caption, facts), scene) for caption in given])
 
 

@@ -16,12 +16,12 @@ from cutline.record import Concept, Kind
 from cutline.signs.fields import document_fields
 from cutline.signs.flat import is_blank, picture_warnings
 from cutline.signs.kinds import STRIP, likeliest
-from cutline.writing.facts import Facts
+from cutline.writing.facts import SCENES, Facts
 from cutline.writing.fitting import omitted_spans
 from cutline.writing.layout import lay_out
 from cutline.writing.readings import tidy_lines
 
-SCENES: tuple[Kind, ...] = ("photo", "drawing", "logo")
+AT_A_GLANCE: tuple[Kind, ...] = (*SCENES, "logo")
 """Their largest print is all that a caption needs."""
 PAGES: tuple[Kind, ...] = ("chart", "diagram", "screenshot", "document")
 """Their lines stay as they are printed, with every colon and minus sign."""
@@ -34,7 +34,7 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     (vector,) = models.siglip().embed_images([picture])
     scores = models.kinds().scores(picture, vector)
     wants_all = bool(options.focus) or "text" in (options.style, *options.also)
-    is_page = likeliest(scores) not in SCENES or max(picture.size) >= STRIP * min(picture.size)
+    is_page = likeliest(scores) not in AT_A_GLANCE or max(picture.size) >= STRIP * min(picture.size)
     read: tuple[ReadLine, ...] | None
     if models.trained:  # it gets text as it did in training
         is_whole, read = False, models.reader().read(picture) if models.trained().reads_text else None

@@ -10,9 +10,8 @@ from cutline.language.things import Thing, things
 from cutline.language.words import content_words
 from cutline.record import MISFIT, Caption, Doubt, Evidence
 from cutline.writing.edits import in_order, is_covered
-from cutline.writing.facts import Facts
+from cutline.writing.facts import SCENES, Facts
 
-KINDS = ("photo", "drawing")
 SLOPE, INTERCEPT = 0.68, 0.35
 """From the log odds of "Yes" against "No" to those of the truth. `benchmarks/scene_check.py fit` fits such a pair."""
 DOUBTED, FOUND = 0.4, 0.8
@@ -35,7 +34,7 @@ class SceneCheck:
 
     def inspect(self, captions: Sequence[Caption]) -> list[Caption]:
         """English captions that `check` has marked, with evidence for what is found and doubts for what is not."""
-        return [self._inspected(caption) if self._facts.kind in KINDS else caption for caption in captions]
+        return [self._inspected(caption) if self._facts.kind in SCENES else caption for caption in captions]
 
     def _inspected(self, caption: Caption) -> Caption:
         cited = [piece for piece in caption.evidence if piece.source != "concept"]

@@ -6,11 +6,10 @@ from cutline.encoders.reading import ReadLine
 from cutline.language.words import count_words, fold
 from cutline.signs.anchors import propose_anchors
 from cutline.writing.cues import Cues
-from cutline.writing.facts import Facts, split_notes
+from cutline.writing.facts import SCENES, Facts, split_notes
 from cutline.writing.fitting import omitted_spans
 from cutline.writing.readings import phrase
 
-SCENES = ("photo", "drawing")
 MAX_ANCHORS, MAX_CONCEPTS, MAX_SUBJECTS, MAX_NOTES = 4, 6, 8, 12
 PAGE_WORDS, WORDS_BESIDE_FIELDS = 45, 14
 

@@ -16,13 +16,13 @@ from cutline.language.shorten import shorten
 from cutline.language.words import content_words
 from cutline.record import Caption
 from cutline.signs.anchors import Anchor, focus_on, propose_anchors, unsaid_anchors
-from cutline.signs.cueing import MAX_ANCHORS, SCENES, select_cues
+from cutline.signs.cueing import MAX_ANCHORS, select_cues
 from cutline.signs.spelling import settle_draft, settle_lines
 from cutline.writing.brief import Brief
 from cutline.writing.check import check, unverified
 from cutline.writing.cues import SHORT_TASK, Cues
 from cutline.writing.edits import reworded
-from cutline.writing.facts import Facts, split_notes
+from cutline.writing.facts import SCENES, Facts, split_notes
 from cutline.writing.fitting import ALL_OMITTED, fitted, omitted_spans
 from cutline.writing.voices import Voice, voice_for
 

@@ -10,6 +10,8 @@ from cutline.record import Caption, Concept, Kind, Record, TextLine
 from cutline.runtime.checkpoint import Floats
 from cutline.writing.layout import Row
 
+SCENES: tuple[Kind, ...] = ("photo", "drawing")
+"""The kinds that show things, where the others show words or figures."""
 _BETWEEN_NOTES = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  # not in "May 3, 2019" or "3,000"
 
 
