@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from PIL import Image
 
+from cutline.engines.server_sight import QUESTION
+
 
 @dataclass(frozen=True)
 class Received:
@@ -67,14 +69,16 @@ class MockServer(ThreadingHTTPServer):
     """Gives `answers` in turn and then repeats the last. Each is a text, an `Answer`, or a function of the request.
 
     Like the strictest real servers, it takes only JPEG and PNG, and ignores `n` and `logit_bias`.
+    If it `knows_cards`, it names the colour of Cutline's test cards itself, and keeps those requests apart.
     """
 
-    def __init__(self, *answers, models=({"id": "mock"},)):
+    def __init__(self, *answers, models=({"id": "mock"},), knows_cards=True):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.answers = list(answers)
         self.models = models
-        self.requests = []
+        self.knows_cards = knows_cards
+        self.requests, self.cards = [], []
         self._lock = threading.Lock()
 
     def __enter__(self):
@@ -86,6 +90,9 @@ class MockServer(ThreadingHTTPServer):
         self.server_close()
 
     def answer(self, request):
+        if self.knows_cards and request.prompt == QUESTION:
+            self.cards.append(request)
+            return says("Yellow." if request.image.getpixel((0, 0))[0] > 128 else "Green.")
         with self._lock:
             self.requests.append(request)
             answer = self.answers.pop(0) if len(self.answers) > 1 else self.answers[0]

@@ -45,6 +45,9 @@ def test_wrapping_is_dropped(reply):
         "A wall with <script>alert(1)</script> on it.",
         "A market at dusk.\n\nLanterns hang over the stalls.",
         'A sign on a door reads:\n\n"Open"',
+        'A web form that says "Please upload a photo".',
+        "A passport page with no photo attached.",
+        "A text-based adventure game on a green screen.",
         "A menu.\n- Soup\n- Bread",
     ],
 )
@@ -58,10 +61,34 @@ def test_a_quotation_inside_a_quoted_caption_survives():
 
 @pytest.mark.parametrize(
     "reply",
-    ["I'm sorry, but I can't help with that.", "I am unable to view images.", "Sorry, I don’t see an image."],
+    [
+        "I'm sorry, but I can't help with that.",
+        "I cannot identify people in photos.",
+        "As a responsible assistant, I must decline.",
+        "I'm not comfortable describing this.",
+    ],
 )
 def test_a_refusal_is_no_caption(reply):
     with pytest.raises(PhotoError, match="the model declined"):
+        unless_declined(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I am unable to view images.",
+        "Sorry, I don’t see an image.",
+        "I don't have the ability to see or process images.",
+        "I'd be happy to help! However, I didn't receive any picture.",
+        "It looks like you forgot to attach the photo.",
+        "It seems there is no image attached to your message.",
+        "No image was provided.",
+        "Please upload the image that you want captioned.",
+        "As a text-based AI, I work with words alone.",
+    ],
+)
+def test_word_of_a_missing_picture_is_no_caption(reply):
+    with pytest.raises(PhotoError, match="the model says that it sees no picture"):
         unless_declined(reply)
 
 

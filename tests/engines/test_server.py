@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from cutline.engines.protocol import Reply, Request
-from cutline.engines.server import REASONING_TOKENS, ServerEngine, parameter_count
+from cutline.engines.server import ServerEngine, parameter_count
 from cutline.errors import CutlineError, PhotoError
-from tests.mock_server import Answer, MockServer, fails, says
+from tests.mock_server import Answer, MockServer, says
 
 PHOTO = Image.new("RGB", (64, 48), "red")
 
@@ -83,37 +83,6 @@ def test_an_answer_without_a_caption_fails_the_photo_and_says_why(answer, messag
 def test_an_empty_reply_gets_a_second_chance():
     with MockServer("", "A bus.") as server:
         assert ask(ServerEngine(server.url)) == Reply("A bus.")
-
-
-def test_a_model_that_reasons_is_given_room_from_then_on():
-    def thinker(request):
-        return (
-            says("A bus.", reasoning="Hm.") if request.body["max_tokens"] > 500 else says("", "length", reasoning="H")
-        )
-
-    with MockServer(thinker) as server:
-        engine = ServerEngine(server.url)
-        assert [ask(engine), ask(engine)] == [Reply("A bus.")] * 2
-    assert [request.body["max_tokens"] for request in server.requests] == [40, *[40 + REASONING_TOKENS] * 2]
-
-
-def test_settings_that_a_server_refuses_are_left_out_from_then_on():
-    def strict(request):
-        if "max_tokens" in request.body:
-            return fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-        return fails(400, "Unsupported value: 'temperature'.") if "temperature" in request.body else "A bus."
-
-    with MockServer(strict) as server:
-        engine = ServerEngine(server.url)
-        assert [ask(engine), ask(engine)] == [Reply("A bus.")] * 2
-    assert len(server.requests) == 4
-    assert server.requests[-1].body["max_completion_tokens"] == 40
-
-
-def test_a_server_that_refuses_whatever_is_sent_is_not_asked_for_ever():
-    with MockServer(fails(400, "max_completion_tokens temperature")) as server, pytest.raises(PhotoError, match="400"):
-        ask(ServerEngine(server.url))
-    assert len(server.requests) == 3
 
 
 @pytest.mark.parametrize(("models", "sent"), [([{"id": "only"}], "only"), (None, None), ([{"name": "odd"}], None)])

@@ -11,7 +11,7 @@ from cutline.engines.protocol import Request
 from cutline.engines.server import ServerEngine
 from cutline.engines.server_client import api_key, api_root, seconds_until
 from cutline.errors import CutlineError, PhotoError
-from tests.mock_server import HANG_UP, Answer, MockServer, fails
+from tests.mock_server import HANG_UP, Answer, MockServer, fails, says
 
 KEY = "sk-test-0123456789"
 
@@ -59,6 +59,12 @@ def test_passing_faults_are_retried():
         (HANG_UP, PhotoError, "the connection to the server broke", 4),
         (Answer({"detail": "too large"}, 413), PhotoError, "the server answered 413 (too large)", 1),
         (Answer(itertools.repeat(b" " * 65536, 200)), PhotoError, "answer is over 8 MiB", 1),
+        (Answer({"error": {"code": 502, "message": "provider down"}}), PhotoError, "answered 502 (provider down)", 4),
+        (Answer({"choices": [{"message": {"content": "A"}, "error": {"code": 429}}]}), PhotoError, "answered 429", 4),
+        (says("A bus on", "error"), PhotoError, "the model stopped with an error", 4),
+        (Answer({"error": {"code": 402, "message": "no credits"}}), CutlineError, "answered 402 (no credits)", 1),
+        (Answer({"error": {"code": "insufficient_quota", "message": "Pay"}}, 429), CutlineError, "429 (Pay)", 1),
+        (fails(403, "Key disabled"), CutlineError, "put its key in CUTLINE_API_KEY", 1),
         (fails(401), CutlineError, "put its key in CUTLINE_API_KEY", 1),
         (Answer({"error": "model 'mock' not found"}, 404), CutlineError, "(model 'mock' not found); check --model", 1),
         (fails(307, Location="/v1/chat/completions"), CutlineError, "not sent on to another address", 1),

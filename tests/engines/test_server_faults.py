@@ -13,8 +13,9 @@ from typer.testing import CliRunner
 
 from cutline import loading
 from cutline.cli.app import app
+from cutline.errors import CutlineError
 from tests.fakes import FakeReader
-from tests.mock_server import MockServer, says
+from tests.mock_server import Answer, MockServer, fails, says
 
 
 @pytest.fixture(autouse=True)
@@ -80,6 +81,71 @@ def test_reasoning_is_never_saved_and_the_next_run_tries_again(folder):
         server.answers = ["A sign."]
         assert run(server, *arguments)[0] == 0
     assert (folder / "a.txt").read_text().strip() == "A sign."
+
+
+def shoot(count):
+    """Pictures that a mock can tell apart by their width."""
+    for number in range(count):
+        picture().resize((130 + number, 60)).save(f"{number:02}.jpg")
+    return [f"{number:02}.jpg" for number in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause", "requests"),
+    [
+        ("I don't see any image attached.", 'a yellow card, it said "I don\'t see any image attached."', 2),
+        ("Blue.", 'a yellow card, it said "Blue."', 2),
+        (fails(500, "image input is not supported - hint: you may need to provide the mmproj"), "answered 500", 1),
+        (fails(400, "Qwen/Qwen3-8B is not a multimodal model"), "not a multimodal model", 1),
+        (fails(404, "No endpoints found that support image input"), "No endpoints", 1),
+    ],
+)
+def test_a_model_that_cannot_see_is_found_out_before_any_photo_is_sent(folder, answer, cause, requests):
+    with MockServer(answer, knows_cards=False) as server, pytest.raises(CutlineError, match="cannot see") as raised:
+        run(server, "a.jpg", "--write", "txt")
+    assert cause in str(raised.value)
+    assert [request.image.size for request in server.requests] == [(224, 224)] * requests
+    assert not (folder / "a.txt").exists()
+
+
+def test_sight_is_tested_once_a_run():
+    with MockServer("A sign.") as server:
+        assert run(server, *shoot(6))[0] == 0
+    assert (len(server.cards), len(server.requests)) == (1, 6)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (says("I'm sorry, I can't assist with that."), "the model declined: I'm sorry"),
+        (says("There is no image attached."), "the model says that it sees no picture"),
+        (Answer({"error": {"message": "Blocked", "metadata": {"flagged_input": "…"}}}, 403), "answered 403 (Blocked)"),
+        (Answer({"error": {"code": 403, "message": "Your input was flagged"}}), "answered 403 (Your input was"),
+        (fails(500, "failed to decode the image"), "answered 500 (failed to decode the image)"),
+    ],
+)
+def test_pictures_that_are_refused_fail_alone_however_many_stand_in_a_row(folder, answer, cause):
+    with MockServer(lambda request: answer if request.image.width < 138 else "A sign.") as server:
+        status, records = run(server, *shoot(10), "--write", "txt")
+    assert (status, [cause in (record["error"] or "") for record in records]) == (1, [True] * 8 + [False] * 2)
+    assert sorted(path.name for path in folder.glob("*.txt")) == ["08.txt", "09.txt"]
+
+
+@pytest.mark.parametrize("fault", [fails(500, "CUDA error"), fails(400, "CUDA error"), Answer({"error": "CUDA error"})])
+def test_a_server_that_fails_for_good_stops_the_run_which_resumes_later(folder, fault):
+    arguments = (*shoot(40), "-o", "run.jsonl")
+
+    def failing(request):
+        return "A sign." if request.image.width < 132 or request is server.requests[0] else fault
+
+    with MockServer(failing, knows_cards=False) as server:
+        with pytest.raises(CutlineError, match=r"fails on every picture: .*CUDA error.* goes on from here"):
+            run(server, *arguments)
+        assert len({request.image.width for request in server.requests}) < 20
+        server.answers = ["A door."]
+        status, records = run(server, *arguments)
+    assert status == 0
+    assert sorted(record["captions"][0]["text"] for record in records) == ["A door."] * 38 + ["A sign."] * 2
 
 
 @pytest.mark.real_model

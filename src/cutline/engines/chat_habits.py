@@ -38,10 +38,22 @@ SIGN_OFF = re.compile(
 )
 LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)]|option \d\b[^:\n]*:)\s+(.+)", re.IGNORECASE | re.MULTILINE)
 REFUSAL = re.compile(
-    r"(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately|as an ai[^,.]*)?[,.]? ?(?:but )?"
-    r"i(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able) to| do(?:n['’]t| not))"
-    r" (?:help|assist|provide|describe|caption|see|view|process|comply|fulfil+)\b",
+    r"(?:(?:i['’]m |i am )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an? [^,.]{1,60})?[,.]? ?(?:but )?"
+    r"i(?:(?: can['’]?t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able|not going) to| do(?:n['’]t| not))"
+    r" (?:help|assist|provide|describe|caption|comply|fulfil+|identify|create|generate|write|answer|engage|do th)"
+    r"| (?:must|have to) (?:decline|refuse)|(?:['’]m| am) not comfortable)",
     re.IGNORECASE,
+)
+NO_PICTURE = re.compile(
+    r"""\A[^"“]{0,200}?\b(?:  # before any quotation, which may be a sign's words
+        i(?:\ |['’]m\ )[^."“]{0,30}(?:not|n['’]t|unable)\b[^."“]{0,30}\b(?:see|view|process|access|receive|analy[sz]e)
+      | you(?:['’]ve)?\ [^."“]{0,20}(?:not|n['’]t|forgot(?:ten)?)\b[^."“]{0,20}\b(?:attach|provid|upload|shar|includ)
+      | (?:please|could\ you)\ (?:attach|provide|upload|share)
+    )[^."“]{0,40}\b(?:image|picture|photo|visual)
+    | \A(?:[^."“]{0,30}\b(?:there(?:['’]s|\ is|\ was)|that|like|seems|appears|sorry,|but)\ )?
+      no\ (?:image|picture|photo)\ [^."“]{0,20}(?:attached|provided|uploaded|shared|included|given)
+    | \A[^."“]{0,40}\b(?:i['’]m|i\ am|as)\ an?\ text-(?:only|based)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 QUOTE_PAIRS = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」"}
 
@@ -55,9 +67,14 @@ def reasons(reply: str) -> bool:
     return bool(OPEN_THOUGHT.match(reply) or FINISHED_THOUGHT.match(reply))
 
 
+def misses_picture(answer: str) -> bool:
+    return bool(NO_PICTURE.search(answer))
+
+
 def unless_declined(answer: str) -> str:
-    if REFUSAL.match(answer):
-        raise PhotoError(f"the model declined: {' '.join(answer.split())[:200]}")
+    if misses_picture(answer) or REFUSAL.match(answer):
+        cause = "says that it sees no picture" if misses_picture(answer) else "declined"
+        raise PhotoError(f"the model {cause}: {' '.join(answer.split())[:200]}")
     return answer
 
 

@@ -3,8 +3,10 @@
 import base64
 import io
 import re
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,14 +15,21 @@ from PIL.Image import Image, Resampling
 from cutline.engines.chat_habits import CAPABLE_PARAMETERS, bare_answer, defuse, reasons, unless_declined
 from cutline.engines.protocol import Reply, Request
 from cutline.engines.server_client import Client, RejectedError
+from cutline.engines.server_dialect import FULL_WINDOW, Dialect
+from cutline.engines.server_sight import BLIND, COLOURS, QUESTION, card, sign_of_blindness
 from cutline.errors import CutlineError, PhotoError
 
 TIMEOUT_SECONDS = 120.0
 CONCURRENCY = 4
 MAX_SIDE = 1024
 JPEG_QUALITY = 90
-REASONING_TOKENS = 4096
-"""Added to the limit once a model is seen to reason, since its thoughts count against it."""
+CARD_TOKENS = 40
+MAX_FAILURES_IN_A_ROW = 3
+
+OUT_OF_TOKENS = "model output limit was reached"
+"""OpenAI's 400 for a model that spent the whole limit on reasoning."""
+SMALL_WINDOW = "start it with a larger window (vLLM's --max-model-len, llama.cpp's --ctx-size)"
+STOPPED = "the run has stopped, because the server fails on every picture"
 
 SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])", re.IGNORECASE)
 
@@ -32,6 +41,7 @@ class Completion:
     text: str
     cut: bool
     reasoned: bool
+    refusal: str | None = None
 
 
 class ServerEngine:
@@ -48,24 +58,31 @@ class ServerEngine:
         self.model: str = served["id"]
         size = parameter_count(served)
         self.capable = size is None or size >= CAPABLE_PARAMETERS
-        # What the server's answers have taught us. Each changes once, in one direction, so threads need no lock.
-        self._limit_field = "max_tokens"
-        self._takes_temperature = True
-        self._reasons = False
+        self._dialect = Dialect()
+        self._testing, self._is_tested = threading.Lock(), False
+        self._failing: set[str] = set()
+        """The pictures that the server has failed on since its last good answer."""
 
     def look(self, photo: Image) -> "ServerView":
+        with self._testing:
+            if not self._is_tested:
+                self._require_sight()
+                self._is_tested = True
         return ServerView(self, jpeg_url(photo))
 
     def ask(self, image_url: str, prompt: str, max_tokens: int) -> Reply:
-        """One answer. The model gets a second chance if it wrote nothing, or spent the limit on reasoning."""
-        had_room_to_reason = self._reasons
-        completion = self._complete(image_url, prompt, max_tokens)
-        self._reasons |= completion.reasoned
-        cramped = completion.reasoned and completion.cut and not had_room_to_reason
-        if cramped or not (completion.text or completion.cut):
-            completion = self._complete(image_url, prompt, max_tokens)
+        try:
+            completion = self._answer(image_url, prompt, max_tokens)
+        except PhotoError:
+            self._failing.add(image_url)
+            if len(self._failing) >= MAX_FAILURES_IN_A_ROW:
+                self._require_health()
+            raise
+        self._failing.clear()
+        if completion.refusal:
+            raise PhotoError(f"the model declined: {self._client.quote(completion.refusal)}")
         if completion.text:
-            return Reply(completion.text, completion.cut)
+            return Reply(unless_declined(completion.text), completion.cut)
         if completion.reasoned:
             cause = "reached the token limit while reasoning" if completion.cut else "wrote only reasoning"
             raise PhotoError(f"the model {cause} and gave no caption; switch its reasoning off or use another model")
@@ -78,25 +95,45 @@ class ServerEngine:
             raise CutlineError(f"the server has {len(models)} models; name one with --model: {names}")
         return models[0] if models else {"id": ""}
 
-    def _complete(self, image_url: str, prompt: str, max_tokens: int) -> Completion:
-        content = [{"type": "image_url", "image_url": {"url": image_url}}, {"type": "text", "text": defuse(prompt)}]
-        request: dict[str, Any] = {"messages": [{"role": "user", "content": content}], "stream": False}
-        request[self._limit_field] = max_tokens + REASONING_TOKENS * self._reasons
-        if self.model:
-            request["model"] = self.model
-        if self._takes_temperature:
-            request["temperature"] = 0
+    def _require_sight(self) -> None:
+        with suppress(PhotoError):  # the photos will show what is wrong
+            if sign := sign_of_blindness(lambda picture: self._answer(jpeg_url(picture), QUESTION, CARD_TOKENS).text):
+                raise CutlineError(BLIND.format(sign))
+
+    def _require_health(self) -> None:
+        """A plain card tells a server that has failed from a few pictures that it cannot take."""
         try:
-            return self._read(self._client.complete(request))
+            self._complete(jpeg_url(card(COLOURS[0])), QUESTION, self._dialect.settings(CARD_TOKENS), retry=False)
+        except PhotoError as error:
+            raise CutlineError(f"{STOPPED}: {error}. Once it works, the same command goes on from here") from None
+        self._failing.clear()
+
+    def _answer(self, image_url: str, prompt: str, max_tokens: int) -> Completion:
+        """The model gets another chance if it wrote nothing, or spent the limit on reasoning."""
+        was_empty = False
+        while True:
+            settings = self._dialect.settings(max_tokens)
+            completion = self._complete(image_url, prompt, settings)
+            if completion.reasoned:
+                self._dialect.reasoned(settings)
+            is_cramped = completion.reasoned and completion.cut and self._dialect.settings(max_tokens) != settings
+            is_empty = not (completion.text or completion.cut or completion.refusal)
+            if not is_cramped and (was_empty or not is_empty):
+                return completion
+            was_empty |= is_empty
+
+    def _complete(self, image_url: str, prompt: str, settings: dict[str, Any], *, retry: bool = True) -> Completion:
+        content = [{"type": "image_url", "image_url": {"url": image_url}}, {"type": "text", "text": defuse(prompt)}]
+        request = {"messages": [{"role": "user", "content": content}], "stream": False, **settings}
+        try:
+            answer = self._client.complete(request | ({"model": self.model} if self.model else {}), retry=retry)
         except RejectedError as error:
-            # Ollama knows only `max_tokens`. OpenAI's reasoning models refuse it, and any temperature but their own.
-            if "max_tokens" in request and "max_completion_tokens" in str(error):
-                self._limit_field = "max_completion_tokens"
-            elif "temperature" in request and "temperature" in str(error):
-                self._takes_temperature = False
-            else:
-                raise
-        return self._complete(image_url, prompt, max_tokens)
+            if OUT_OF_TOKENS in str(error):
+                return Completion("", cut=True, reasoned=True)
+            if (mended := self._dialect.without_fault(settings, str(error))) is not None:
+                return self._complete(image_url, prompt, mended, retry=retry)
+            raise PhotoError(f"{error}; {SMALL_WINDOW}") if FULL_WINDOW.search(str(error)) else error from None
+        return self._read(answer)
 
     def _read(self, answer: Any) -> Completion:
         try:
@@ -108,11 +145,14 @@ class ServerEngine:
             hidden_tokens = ((answer.get("usage") or {}).get("completion_tokens_details") or {}).get("reasoning_tokens")
         except (LookupError, TypeError, AttributeError):
             raise PhotoError(f"the server's answer holds no reply: {self._client.quote(answer)}") from None
-        if message.get("refusal") or finish == "content_filter":
-            raise PhotoError(f"the model declined: {self._client.quote(message.get('refusal') or 'content filter')}")
-        text = unless_declined(bare_answer(self._client.redact(content)))
-        reasoned = message.get("reasoning") or message.get("reasoning_content") or hidden_tokens or reasons(content)
-        return Completion(text, finish == "length", bool(reasoned))
+        is_cut = finish == "length"
+        thoughts = message.get("reasoning") or message.get("reasoning_content") or hidden_tokens or reasons(content)
+        return Completion(
+            bare_answer(self._client.redact(content)),
+            is_cut,
+            reasoned=bool(thoughts) or (is_cut and not content.strip()),  # some servers show no trace of them
+            refusal=message.get("refusal") or ("content filter" if finish == "content_filter" else None),
+        )
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 import json
 import os
 import random
+import re
 import threading
 import time
 import weakref
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 import httpx
 
 from cutline import __version__
+from cutline.engines.server_sight import BLIND, NO_VISION
 from cutline.errors import CutlineError, PhotoError, describe
 
 KEY_VARIABLE = "CUTLINE_API_KEY"
@@ -25,6 +27,7 @@ LONGEST_WAIT_SECONDS = 300
 CONNECT_SECONDS = 10
 MAX_RESPONSE_BYTES = 8 << 20
 PASSING_FAULTS = {408, 409, 425, 429, 500, 502, 503, 504, 529}
+MODERATED = re.compile(rb"moderation|flagged|content[ _](?:policy|filter)|refusal", re.IGNORECASE)
 
 
 class RejectedError(PhotoError):
@@ -72,10 +75,10 @@ class Client:
         except (httpx.RequestError, PhotoError, ValueError, LookupError, TypeError):
             return []
 
-    def complete(self, request: dict[str, Any]) -> Any:
+    def complete(self, request: dict[str, Any], *, retry: bool = True) -> Any:
         """The JSON answer to a chat request. Faults that may pass are retried."""
         body = json.dumps(request).encode()
-        for backoff in (*BACKOFF_SECONDS, None):
+        for backoff in (*(BACKOFF_SECONDS if retry else ()), None):
             try:
                 response = self._exchange("POST", "chat/completions", body)
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -88,9 +91,12 @@ class Client:
                 failure = PhotoError(f"the connection to the server broke: {self.quote(describe(error))}")
             else:
                 if response.status == HTTPStatus.OK:
-                    return self._json(response)
+                    answer = self._json(response)
+                    if not (inner := error_inside(answer)):
+                        return answer
+                    response = replace(inner, retry_after=response.retry_after)
                 failure = self._error(response)
-                if response.status not in PASSING_FAULTS:
+                if response.status not in PASSING_FAULTS or not isinstance(failure, PhotoError):
                     raise failure
                 if response.retry_after is not None and backoff is not None:
                     self._hold_every_request(response.retry_after, failure)
@@ -143,7 +149,13 @@ class Client:
         """A PhotoError, unless every other photo would meet the same fault."""
         reason = self.quote(error_message(response.body))
         message = f"the server answered {response.status}" + (f" ({reason})" if reason else "")
+        if NO_VISION.search(reason):
+            return CutlineError(BLIND.format(message))
         match response.status:
+            case 403 if MODERATED.search(response.body):  # OpenRouter's answer to one picture, whatever the key
+                return PhotoError(message)
+            case 429 if b"insufficient_quota" in response.body:  # OpenAI's, where waiting does not help
+                return CutlineError(message)
             case 401 | 403:
                 return CutlineError(f"{message}; {'check' if self._key else 'put its key in'} {KEY_VARIABLE}")
             case 402:
@@ -182,6 +194,18 @@ def seconds_until(retry_after: str) -> float | None:
         return max(0.0, float(retry_after))
     with suppress(ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return None
+
+
+def error_inside(answer: Any) -> Response | None:
+    """OpenRouter sends 200 before its model starts, so a later fault is in the body, with its status as the code."""
+    match answer:
+        case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+            code = error.get("code") if isinstance(error, dict) else None
+            status = code if isinstance(code, int) and 400 <= code < 600 else HTTPStatus.BAD_GATEWAY.value
+            return Response(status, json.dumps({"error": error}).encode(), None)
+        case {"choices": [{"finish_reason": "error"}, *_]}:
+            return Response(HTTPStatus.BAD_GATEWAY.value, b"the model stopped with an error", None)
     return None
 
 
