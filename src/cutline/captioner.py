@@ -24,6 +24,7 @@ from cutline.training.marker import refuse_instructions
 from cutline.writing.brief import Brief, Known, Writer, briefs
 from cutline.writing.check import check
 from cutline.writing.facts import Facts
+from cutline.writing.house_style import HouseStyle, require_sources
 from cutline.writing.translate import foreign_language, translate
 
 if TYPE_CHECKING:
@@ -62,11 +63,14 @@ class Captioner:
         name = "" if isinstance(photo, bytes) else os.fspath(photo)
         if self._models.trained:
             refuse_instructions(options)
+        require_sources(options)
         story = (
             self._models.desk().open(options.article, options.article_text, options.index) if options.is_news else None
         )
+        source = photo if isinstance(photo, bytes) else Path(photo)
         try:
-            return self._describe(name, photo if isinstance(photo, bytes) else Path(photo), story, options)
+            style = HouseStyle.read(source, options)
+            return style.applied(self._describe(name, source, story, style.for_writer()))
         except PhotoError as error:
             return Record(image=name, error=str(error))
 

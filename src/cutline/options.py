@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from cutline.errors import CutlineError
+from cutline.language.template import Template
 from cutline.record import Style
 
 MAX_CAPTIONS = 20
@@ -43,10 +44,17 @@ class Options:
     index: str | None = None
     """An article index in which to look for the photo, when no article is given."""
     preset: Preset = "default"
+    template: str | None = None
+    """A house style for the captions in `style`, such as "{caption} Photo: {creator}"."""
+    gps: bool = False
+    """Whether a GPS position may give the town and country."""
 
     @property
     def is_news(self) -> bool:
         return any(source is not None for source in (self.article, self.article_text, self.index))
+
+    def template_uses(self, *fields: str) -> bool:
+        return self.template is not None and Template.parse(self.template).uses(*fields)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "also", (self.also,) if isinstance(self.also, str) else tuple(self.also))
@@ -65,6 +73,10 @@ class Options:
             raise CutlineError(f"preset must be one of {', '.join(get_args(Preset))}, not {self.preset!r}")
         if self.words is not None and not MIN_WORDS <= self.words <= MAX_WORDS:
             raise CutlineError(f"words must be from {MIN_WORDS} to {MAX_WORDS}, not {self.words}")
+        if self.template is not None and Template.parse(self.template) and self.style == "text":
+            raise CutlineError("a template goes round a caption, not round the transcript of style text")
+        if self.template_uses("keywords"):
+            object.__setattr__(self, "keywords", True)
         for name, text in (("context", self.context), ("prompt", self.prompt)):
             if text and len(text) > MAX_INSTRUCTION_CHARACTERS:
                 raise CutlineError(f"{name} has {len(text):,} characters; the limit is {MAX_INSTRUCTION_CHARACTERS:,}")

@@ -18,7 +18,7 @@ Box = tuple[float, float, float, float]
 Span = tuple[int, int]
 """Start and end in a text, in code points."""
 Source = Literal["text", "concept", "article", "context", "metadata", "unverified"]
-Style = Literal["caption", "alt", "long", "text"]
+Style = Literal["caption", "alt", "long", "text", "title"]
 Kind = Literal[
     "photo", "drawing", "logo", "icon", "chart", "diagram", "screenshot", "document", "decoration", "unclear"
 ]

@@ -19,6 +19,9 @@ PHOTO = Path("photos/a.jpg")
             "[Sport]\n\tWinter\n\t\tLuge\n\tGolf\nSnow",
             {"winter": ("Sport",), "luge": ("Sport", "Winter"), "golf": ("Sport",)},
         ),
+        ("Sport\n  Winter\n    Luge", {"winter": ("Sport",), "luge": ("Sport", "Winter")}),
+        ("Sport/Winter/Luge\nSport/Winter\nSnow", {"winter": ("Sport",), "luge": ("Sport", "Winter")}),
+        ("AC/DC\nconcert\n", {}),
         ("tram|ferry|bus\n", {}),
         ("tram\nferry\n", {}),
     ],
@@ -28,11 +31,18 @@ def test_a_vocabulary_says_what_stands_above_each_keyword(tmp_path, text, expect
     assert read_keyword_tree(tmp_path / "words.txt") == expected
 
 
+def test_the_people_of_a_catalogue_are_never_guessed(cutline):
+    Path("words.txt").write_text("[People]\n\tChild\n\tFamily\n\t\tAna Sousa\n[Places]\n\tEiffel Tower\n")
+    cutline(f"caption {PHOTO} --vocabulary words.txt")
+    assert cutline.options[0].vocabulary == ("Child", "Family", "Eiffel Tower")
+
+
 @needs_exiftool
 class TestWithTags:
     @pytest.mark.parametrize("through", [None, "run.jsonl", "run.csv"])
     def test_the_vocabularys_keywords_fit_into_the_photos_trees(self, cutline, through):
         tag(PHOTO, "-Subject=Skiing", "-HierarchicalSubject=Sport|Skiing", "-TagsList=Sport/Skiing")
+        tag(PHOTO, "-XMP-microsoft:LastKeywordXMP=Sport/Skiing")
         Path("words.txt").write_text("Sport|Skiing\nsport|Luge\nSnow\n")
         cutline(f"caption {PHOTO} --vocabulary words.txt " + (f"-o {through}" if through else "--write xmp"))
         if through:
@@ -41,7 +51,7 @@ class TestWithTags:
         assert [found[name] for name in (SUBJECT, *HIERARCHIES)] == [
             ("Skiing", "Luge", "Snow"),
             ("Sport|Skiing", "Sport|Luge", "Snow"),
-            ("Sport/Skiing", "Sport/Luge", "Snow"),
+            *[("Sport/Skiing", "Sport/Luge", "Snow")] * 2,
         ]
 
     @pytest.mark.parametrize(
@@ -69,10 +79,11 @@ class TestWithTags:
     @pytest.mark.parametrize("kind", ["embed", "xmp"])
     def test_the_writer_gets_the_owners_keywords_and_not_ours(self, cutline, kind):
         tag(PHOTO, "-Subject=Animals", "-Subject=dust", "-HierarchicalSubject=Animals|Rhinoceros")
-        write(record(PHOTO, keywords=["grass", "Weather|Sun"]), kind)
+        write(record(PHOTO, keywords=["grass", "Weather|Sun", "People|Woman"]), kind)
         Path("photos").rename("pictures")
         cutline("caption pictures -o run.jsonl")
         assert [options.tagged_keywords for options in cutline.options] == [("Rhinoceros", "dust"), ()]
+        assert cutline.options[0].tagged is None
         tag(Path("pictures/b.jpg"), *(f"-IPTC:Keywords=k{number}" for number in range(25)))
         cutline("caption pictures -o run.jsonl")
         assert cutline.seen == []

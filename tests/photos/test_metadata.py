@@ -1,5 +1,3 @@
-import datetime
-
 import pytest
 
 from cutline.photos import exiftool
@@ -17,7 +15,12 @@ def test_a_wire_photo_is_read_from_latin_1_iim(tmp_path):
     )
     assert b"Jos\xe9" in wire.read_bytes()
     assert read_metadata(wire) == Metadata(
-        "José (L) waves.", (), "Málaga, Spain", datetime.date(2019, 5, 4), "Agency", "A. Smith"
+        caption="José (L) waves.",
+        city="Málaga",
+        country="Spain",
+        taken=(2019, 5, 4),
+        credit="Agency",
+        creator="A. Smith",
     )
 
 
@@ -29,7 +32,7 @@ def test_the_sidecar_wins_and_people_come_from_every_kind_of_tag(tmp_path):
         *("-Description=New", "-XMP-mwg-rs:RegionName=Rui", "-XMP-mwg-rs:RegionType=Face"),
         *("-TagsList=People/Family", "-TagsList=People/Family/Eva", "-TagsList=People/Unknown", "-TagsList=Pets/Rex"),
     )
-    assert read_metadata(path) == Metadata("New", ("Rui", "Eva", "Ana"), "Porto")
+    assert read_metadata(path) == Metadata(caption="New", people=("Rui", "Eva", "Ana"), city="Porto")
 
 
 def test_what_cannot_be_read_is_empty(tmp_path, monkeypatch):

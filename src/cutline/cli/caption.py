@@ -18,13 +18,17 @@ def caption(
     n: Annotated[int, typer.Option("-n", metavar="K", help="Up to K captions that differ.")] = 1,
     style: Annotated[
         Literal[Style, "tags"],
-        typer.Option(help="One sentence, alt text, a paragraph, all the text in the picture, or keywords for files."),
+        typer.Option(help="A sentence, alt text, a paragraph, the picture's text, a short title, or keywords."),
     ] = "caption",
     also: Annotated[list[str] | None, typer.Option(metavar="STYLE", help="A further style. May be repeated.")] = None,
     words: Annotated[int | None, typer.Option(metavar="N", help="At most N words.")] = None,
     focus: Annotated[str | None, typer.Option(metavar="TEXT", help="Write about this text in the picture.")] = None,
     context: Annotated[str | None, typer.Option(metavar="TEXT", help='What you know: "Maria, Lisbon, 2019".')] = None,
     prompt: Annotated[str | None, typer.Option(metavar="TEXT|@FILE", help="An instruction for the model.")] = None,
+    template: Annotated[
+        str | None, typer.Option(metavar="TEXT|@FILE", help='A house style: "{caption} {city}. Photo: {creator}".')
+    ] = None,
+    gps: Annotated[bool, typer.Option("--gps", help="Name the town and country at the photo's GPS position.")] = False,
     omit: Annotated[list[str] | None, typer.Option(metavar="WORDS", help="Words never to write, with commas.")] = None,
     language: Annotated[str | None, typer.Option(metavar="NAME", help="Such as French. Needs a larger model.")] = None,
     keywords: Annotated[bool, typer.Option("--keywords", help="Add keywords, each with a score.")] = False,
@@ -67,11 +71,13 @@ def caption(
     from cutline.captioner import Captioner
     from cutline.cli.captioning import caption_all
     from cutline.concepts.keyword_list import read_vocabulary
-    from cutline.concepts.keyword_tree import read_keyword_tree
+    from cutline.concepts.keyword_tree import read_keyword_tree, without_names
     from cutline.library.cluster import Cluster
     from cutline.library.run import Order
+    from cutline.writing.house_style import require_sources
 
     flags.refuse_idle(call.params)
+    tree = read_keyword_tree(vocabulary) if vocabulary else {}
     options = Options(
         n=n,
         style="caption" if style == "tags" else style,
@@ -79,16 +85,19 @@ def caption(
         words=words,
         focus=focus,
         context=context,
-        prompt=read_text(Path(prompt[1:]), NOTE_MEGABYTES).strip() if prompt and prompt.startswith("@") else prompt,
+        prompt=_text_or_file(prompt),
+        template=_text_or_file(template),
+        gps=gps,
         omit=tuple(omit or ()),
         article=article,
         index=index,
         preset=preset,
         language=language,
         keywords=keywords or style == "tags",
-        vocabulary=read_vocabulary(vocabulary) if vocabulary else (),
+        vocabulary=without_names(read_vocabulary(vocabulary), tree) if vocabulary else (),
         guided=guided,
     )
+    require_sources(options)
     order = Order(
         paths=paths,
         options=options,
@@ -97,9 +106,13 @@ def caption(
         report=report,
         destinations=flags.destinations(call.params | {"keywords": keywords or bool(vocabulary)}),
         recaption=recaption,
-        keyword_tree=read_keyword_tree(vocabulary) if vocabulary else {},
+        keyword_tree=tree,
     )
     make_captioner = partial(Captioner, model, server, engine=engine, device=device, timeout=timeout)
     cluster = Cluster(ray, gpus=device == "cuda") if ray else None
     is_default_engine = not (model or server) and engine != "transformers" and device in (None, "cpu")
     caption_all(order, make_captioner, as_json=as_json, cluster=cluster, pairs=is_default_engine)
+
+
+def _text_or_file(given: str | None) -> str | None:
+    return read_text(Path(given[1:]), NOTE_MEGABYTES).strip() if given and given.startswith("@") else given

@@ -23,6 +23,8 @@ class App(StrEnum):
     LIGHTROOM = "lightroom"
     DIGIKAM = "digikam"
     DARKTABLE = "darktable"
+    IMMICH = "immich"
+    PHOTOPRISM = "photoprism"
 
 
 class Naming(StrEnum):
@@ -98,6 +100,7 @@ def refuse_idle(flags: Mapping[str, Any]) -> None:
         (trains, "shapes training captions, so it needs --write txt or -o metadata.jsonl"),
     )
     needs["sidecar_names"] = bool(to.kinds), "needs --write or --for"
+    needs["template"] = not to.wording.tags, "goes round a caption, and --style tags writes none"
     needs["recaption"] = bool(outputs), "resumes a run, so it needs that run's -o"
     if to.txt_extension != ".txt":
         needs["txt_extension"] = "txt" in to.kinds or bool(outputs), "needs --write txt"

@@ -20,7 +20,7 @@ NOT_A_KEYWORD = re.compile(r"\[.*\]|\{.*\}|\W*")
 
 def read_vocabulary(path: Path) -> tuple[str, ...]:
     """Keywords that are divided by lines, or by commas, semicolons, tabs or bars, or a table's "keyword" column."""
-    text = read_text(path, MAX_MEGABYTES)
+    text = read_list(path)
     lines = _lines(text)
     first = next((cells for cells in lines if cells), [])
     wide = [cells for cells in lines if len(cells) > 1]
@@ -40,6 +40,14 @@ def read_vocabulary(path: Path) -> tuple[str, ...]:
     if not 0 < len(keywords) <= MAX_KEYWORDS:
         raise CutlineError(f"{path} has {len(keywords):,} keywords; it needs from 1 to {MAX_KEYWORDS:,}")
     return keywords
+
+
+def read_list(path: Path) -> str:
+    """Its text, with bars for the slashes of digiKam's and Immich's paths. Among plain keywords, "AC/DC" is one."""
+    text = read_text(path, MAX_MEGABYTES)
+    lines = [line for line in text.split("\n") if line.strip()]
+    has_paths = 2 * sum("/" in line for line in lines) > len(lines) > 1 and not re.search("[|\t]", text)
+    return text.replace("/", "|") if has_paths else text
 
 
 def _lines(text: str) -> list[list[str]]:

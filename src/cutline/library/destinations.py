@@ -12,11 +12,13 @@ from cutline.outputs.plain import Wording
 from cutline.photos.find import is_photo, is_raw
 from cutline.photos.sidecars import Namesakes, Naming, existing_sidecars, sidecar_path
 
-App = Literal["lightroom", "digikam", "darktable"]
+App = Literal["lightroom", "digikam", "darktable", "immich", "photoprism"]
 HABITS: dict[App, tuple[Kind, Naming]] = {
     "lightroom": ("embed", "short"),  # it reads sidecars for RAW files only
     "digikam": ("embed", "long"),
     "darktable": ("xmp", "long"),  # it never writes to a photo
+    "immich": ("xmp", "long"),
+    "photoprism": ("embed", "short"),
 }
 NO_PLACE_FOR_XMP = (".bmp", ".pgm", ".ppm")
 
@@ -44,6 +46,11 @@ class Destinations:
         if self.app is None or "xmp" in self.write or "embed" in self.write:
             return self.write
         return (*self.write, HABITS[self.app][0])
+
+    @property
+    def keeps_time(self) -> bool:
+        """Whether a photo keeps its modification time when it is written to. PhotoPrism would then skip it."""
+        return self.app != "photoprism"
 
     def targets(self, photo: Path, namesakes: Namesakes) -> list[Target]:
         """Raises PhotoError if a sidecar's name would stand for two different photos."""

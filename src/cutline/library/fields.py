@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from cutline.library.targets import Field, Kind, line_in, line_tags
 from cutline.photos import tags as names
 from cutline.photos.filler import is_filler
-from cutline.photos.keyword_trees import BAR, Branch, branch, branches
-from cutline.photos.metadata import MACHINE_DATA, captions_in, translations
+from cutline.photos.keyword_trees import Branch, branches
+from cutline.photos.metadata import MACHINE_DATA, captions_in, titles_in, translations
 from cutline.photos.tags import Tags, Values
 
-TEXT_TAGS = {"caption": names.DESCRIPTION, "alt": names.ALT_TEXT, "long": names.LONG_DESCRIPTION}
-IIM_CAPTION_BYTES, IIM_KEYWORD_BYTES = 2000, 64
+TEXT_TAGS = {"caption": names.DESCRIPTION, "alt": names.ALT_TEXT, "long": names.LONG_DESCRIPTION, "title": names.TITLE}
+IIM_TAGS = {"caption": (names.IIM_CAPTION, 2000), "title": (names.IIM_TITLE, 64)}
+"""Each with the bytes that it holds."""
+IIM_KEYWORD_BYTES = 64
 
 
 def held(tags: Tags, field: Field) -> Values:
@@ -19,6 +21,8 @@ def held(tags: Tags, field: Field) -> Values:
         return (line,) if (line := line_in(tags)) else ()
     if field == "caption":
         return captions_in(tags)
+    if field == "title":
+        return titles_in(tags)
     texts = tuple(text.strip() for text in tags.get(TEXT_TAGS[field], ()) if not is_filler(text.strip()))
     return texts or translations(tags, TEXT_TAGS[field])
 
@@ -28,12 +32,12 @@ def text_tags(tags: Tags, field: Field, text: str) -> Tags:
     if field == "text":
         return line_tags(text)
     wanted = {TEXT_TAGS[field]: (text,)}
-    if field == "caption":
-        if _has_iim(tags):
-            wanted[names.IIM_CAPTION] = (text.encode()[:IIM_CAPTION_BYTES].decode(errors="ignore").rstrip(),)
-        exif = "".join(tags.get(names.EXIF_DESCRIPTION, ())).strip("\0 ")
-        if exif and not MACHINE_DATA.match(exif):
-            wanted[names.EXIF_DESCRIPTION] = (text,)
+    if field in IIM_TAGS and _has_iim(tags):
+        tag, room = IIM_TAGS[field]
+        wanted[tag] = (text.encode()[:room].decode(errors="ignore").rstrip(),)
+    for tag in (names.EXIF_DESCRIPTION, names.TIFF_DESCRIPTION) if field == "caption" else ():
+        if (old := "".join(tags.get(tag, ())).strip("\0 ")) and not MACHINE_DATA.match(old):
+            wanted[tag] = (text,)
     return wanted
 
 
@@ -51,18 +55,25 @@ def keyword_tags(tags: Tags, kind: Kind, keywords: Sequence[Branch], embedded: T
     flat = source.get(names.SUBJECT, ())
     flat += _missing(source.get(names.IIM_KEYWORDS, ()), flat)
     wanted = {names.SUBJECT: flat + new}
-    trees = {tag: source[tag] for tag in names.HIERARCHIES if source.get(tag)}
-    if not trees and any(len(levels) > 1 for levels in placed):
-        trees[names.LIGHTROOM_TREE] = tuple(BAR.join(branch(keyword)) for keyword in flat)
-    for tag, tree in trees.items():  # where there is a tree, photo managers read nothing else
-        between = names.HIERARCHIES[tag]
-        wanted[tag] = tree + _missing(
-            (between.join(levels) for levels in placed if between not in "".join(levels)), tree
-        )
+    for tag, between in names.HIERARCHIES.items():
+        # A photo manager reads its own tree alone, also one in the photo that the sidecar lacks. Immich needs one.
+        if source.get(tag) or embedded.get(tag) or tag == names.LIGHTROOM_TREE:
+            tree = source.get(tag) or _paths(_deepest(known), between)
+            wanted[tag] = tree + _missing(_paths(placed, between), tree)
     if _has_iim(tags):
         fitting = [keyword for keyword in new if len(keyword.encode()) <= IIM_KEYWORD_BYTES]
         wanted[names.IIM_KEYWORDS] = (*tags.get(names.IIM_KEYWORDS, ()), *fitting)
     return wanted
+
+
+def _deepest(known: Sequence[Branch]) -> list[Branch]:
+    """Without the flat keywords that only repeat a level of a tree."""
+    levels = {level.casefold() for path in known if len(path) > 1 for level in path}
+    return [path for path in known if len(path) > 1 or path[0].casefold() not in levels]
+
+
+def _paths(keywords: Iterable[Branch], between: str) -> Values:
+    return tuple(between.join(levels) for levels in keywords if between not in "".join(levels))
 
 
 def _fitted(levels: Branch, known: Sequence[Branch]) -> Branch:

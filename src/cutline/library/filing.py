@@ -210,7 +210,8 @@ class Filer:
         self._run = self._run or self.history.begin(self._results)
         entries = [self.history.enter(self._run, photo, change, author) for change in changes]
         try:
-            changes[0].target.write({tag: new for change in changes for tag, new in change.after.items()}, read_at)
+            after = {tag: new for change in changes for tag, new in change.after.items()}
+            changes[0].target.write(after, read_at, keep_time=self._to.keeps_time)
         except PhotoError:
             for entry in entries:
                 self.history.forget(entry)

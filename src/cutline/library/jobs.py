@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol, get_args
 
 from cutline.errors import CutlineError, PhotoError, describe
+from cutline.language.template import PLACE_FIELDS
 from cutline.library import fields
 from cutline.library.targets import Target
 from cutline.news.article import ArticleError
@@ -15,7 +16,7 @@ from cutline.options import Options
 from cutline.outputs.plain import captions_fingerprint
 from cutline.photos import exiftool
 from cutline.photos.fingerprint import Fingerprint, digest
-from cutline.photos.metadata import own_keywords, read_all_tags, summarise
+from cutline.photos.metadata import keywords_in, read_all_tags, summarise, without_our_keywords
 from cutline.photos.sidecars import existing_sidecars
 from cutline.record import Record, Style
 
@@ -52,10 +53,12 @@ def prepare(job: Job, twins: list[Path], txt_extension: str, earlier: Record | N
                 texts += fields.held(Target(sidecar, "txt").read(), "text")
     if earlier and (then := Fingerprint.parse(earlier.file_fingerprint)) and then.texts is not None:
         texts = [text for text in texts if digest(text) in then.texts]  # what came after that record stays later text
-    metadata = summarise(sources)
-    tagged = ", ".join(filter(None, (*metadata.people[:MAX_TAGGED_PEOPLE], metadata.place)))
+    metadata = summarise(sources := without_our_keywords(photo, sources))
+    # What the template will say, the writer need not.
+    people = () if job.options.template_uses("people") else metadata.people[:MAX_TAGGED_PEOPLE]
+    tagged = ", ".join(filter(None, (*people, None if job.options.template_uses(*PLACE_FIELDS) else metadata.place)))
     options = replace(job.options, tagged=tagged) if tagged and job.options.tagged is None else job.options
-    keywords = options.tagged_keywords or own_keywords(photo, sources)[:MAX_TAGGED_KEYWORDS]
+    keywords = options.tagged_keywords or keywords_in(sources)[:MAX_TAGGED_KEYWORDS]
     options = replace(options, tagged_keywords=keywords)
     return replace(job, options=options, texts=tuple(texts) if exiftool.available() else None)
 

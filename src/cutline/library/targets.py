@@ -40,7 +40,7 @@ class Target:
             blank = is_bare_jpeg(self.path) if self.kind == "embed" else self.path.stat().st_size == 0
             return {} if blank else read_tags(self.path)
 
-    def write(self, changes: Tags, read_at: str) -> None:
+    def write(self, changes: Tags, read_at: str, *, keep_time: bool = True) -> None:
         """Change some tags atomically, unless the file has changed since it had the stamp `read_at`."""
         with _failing_alone(f"cannot write {self.path}"):
             if self.kind == "txt" and changes[CONTENT]:
@@ -49,14 +49,14 @@ class Target:
             elif self.kind == "txt":
                 self._delete(read_at)
             else:
-                self._retag(changes, read_at)
+                self._retag(changes, read_at, keep_time)
 
-    def _retag(self, changes: Tags, read_at: str) -> None:
+    def _retag(self, changes: Tags, read_at: str, keep_time: bool) -> None:
         with retagged(self.path, changes, sidecar=self.kind == "xmp") as copy:
             if self.kind == "xmp" and not any(changes.values()) and not listing(copy):
                 self._delete(read_at)
                 return
-            with swapping(self.path, read_at, keep_time=self.kind == "embed") as partial:
+            with swapping(self.path, read_at, keep_time=keep_time and self.kind == "embed") as partial:
                 shutil.copyfile(copy, partial)
 
     def _delete(self, read_at: str) -> None:

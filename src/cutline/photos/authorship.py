@@ -57,8 +57,8 @@ class Authorship:
         return next((write for write in self.to(kind, field) if text in write.texts), None)
 
     def guesses(self) -> set[str]:
-        """The captions that no person is known to have worded."""
-        captions = (write for write in self.writes if write.field == "caption")
+        """The captions and titles that no person is known to have worded."""
+        captions = (write for write in self.writes if write.field in ("caption", "title"))
         return {text for write in captions if write.author != "person" for text in write.texts}
 
     def keywords(self, kind: str) -> set[str]:

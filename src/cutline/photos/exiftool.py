@@ -36,12 +36,12 @@ def available() -> bool:
     return _shared.running or shutil.which("exiftool") is not None
 
 
-def require() -> None:
+def require(purpose: str = "writing metadata") -> None:
     """Stop with the command that installs ExifTool on this system, unless it is there."""
     if not available():
         command = INSTALL.get(sys.platform) or next((line for tool, line in INSTALL.items() if shutil.which(tool)), "")
         cure = f"run: {command}" if command else "on Debian or Ubuntu, install libimage-exiftool-perl"
-        raise CutlineError(f"writing metadata needs ExifTool (exiftool.org), which is not on the PATH; {cure}")
+        raise CutlineError(f"{purpose} needs ExifTool (exiftool.org), which is not on the PATH; {cure}")
 
 
 def execute(*arguments: str | os.PathLike[str]) -> tuple[str, str]:

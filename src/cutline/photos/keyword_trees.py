@@ -5,6 +5,8 @@ from cutline.photos.tags import HIERARCHIES, IIM_KEYWORDS, SUBJECT, Tags
 Branch = tuple[str, ...]
 """A keyword after its ancestors: ("Sport", "Skiing")."""
 BAR = "|"
+KEYWORD_TAGS = {**HIERARCHIES, SUBJECT: BAR, IIM_KEYWORDS: BAR}
+"""Each with what parts its levels. Some programs write "Sport|Skiing" into the flat lists too."""
 
 
 def branch(keyword: str, separator: str = BAR) -> Branch:
@@ -12,9 +14,8 @@ def branch(keyword: str, separator: str = BAR) -> Branch:
 
 
 def branches(tags: Tags) -> list[Branch]:
-    """Every keyword, those of the trees first. Some programs write "Sport|Skiing" into the flat lists too."""
-    separators = {**HIERARCHIES, SUBJECT: BAR, IIM_KEYWORDS: BAR}
-    found = (branch(keyword, separator) for tag, separator in separators.items() for keyword in tags.get(tag, ()))
+    """Every keyword, those of the trees first."""
+    found = (branch(keyword, separator) for tag, separator in KEYWORD_TAGS.items() for keyword in tags.get(tag, ()))
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from cutline.errors import PhotoError
 from cutline.photos import exiftool
 from cutline.photos.authorship import read_authorship
 from cutline.photos.filler import is_filler
-from cutline.photos.keyword_trees import branch, leaves
+from cutline.photos.keyword_trees import KEYWORD_TAGS, branch, leaves
 from cutline.photos.sidecars import existing_sidecars
 from cutline.photos.tags import (
     DESCRIPTION,
@@ -20,6 +21,10 @@ from cutline.photos.tags import (
     FILE_TYPE,
     HIERARCHIES,
     IIM_CAPTION,
+    IIM_TITLE,
+    POSITIONS,
+    TIFF_DESCRIPTION,
+    TITLE,
     Tags,
     Values,
     read_tags,
@@ -35,19 +40,41 @@ PLACE_PARTS = (
     ("XMP-iptcExt:LocationShownCountryName", "XMP-photoshop:Country", "IPTC:Country-PrimaryLocationName"),
 )
 PEOPLE = ("XMP-iptcExt:PersonInImage", "XMP-iptcExt:PersonInImageName", "XMP-MP:RegionPersonDisplayName")
+CREATORS = ("XMP-dc:Creator", "IPTC:By-line", "IFD0:Artist")
 UNNAMED = ("unknown", "unconfirmed", "ignored", "unnamed")
 DATES = ("XMP-photoshop:DateCreated", "IPTC:DateCreated", "XMP-exif:DateTimeOriginal", "ExifIFD:DateTimeOriginal")
 
+Position = tuple[float, float]
+"""Latitude and longitude, in degrees."""
+PartialDate = tuple[int, ...]
+"""A year and, as far as they are known, its month and day. An archive often knows no more than the year."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Metadata:
     caption: str | None = None
     people: tuple[str, ...] = ()
-    place: str | None = None
-    """From the most to the least exact: "Alfama, Lisbon, Portugal"."""
-    date: datetime.date | None = None
+    location: str | None = None
+    city: str | None = None
+    state: str | None = None
+    country: str | None = None
+    position: Position | None = None
+    taken: PartialDate = ()
+    title: str | None = None
+    headline: str | None = None
+    event: str | None = None
     credit: str | None = None
     creator: str | None = None
+    copyright: str | None = None
+
+    @property
+    def place(self) -> str | None:
+        """From the most to the least exact: "Alfama, Lisbon, Portugal"."""
+        return ", ".join(_unique(filter(None, (self.location, self.city, self.state, self.country)))) or None
+
+    @property
+    def date(self) -> datetime.date | None:
+        return datetime.date(*self.taken) if len(self.taken) == 3 else None
 
 
 def read_metadata(photo: Path) -> Metadata:
@@ -56,19 +83,28 @@ def read_metadata(photo: Path) -> Metadata:
     A caption that the model wrote is passed over, or a model's guess would come back as an editor's word.
     """
     sources = read_all_tags(photo)
-    return summarise(sources, read_authorship(photo).guesses() if any(map(captions_in, sources)) else ())
+    has_texts = any(captions_in(tags) or titles_in(tags) for tags in sources)
+    return summarise(without_our_keywords(photo, sources), read_authorship(photo).guesses() if has_texts else ())
 
 
-def own_keywords(photo: Path, sources: list[Tags]) -> Values:
-    """The leaves of the keywords in `sources`, without those that Cutline added."""
+def without_our_keywords(photo: Path, sources: list[Tags]) -> list[Tags]:
+    """Or a guess such as "People|Woman" would come back as the name of a tagged person."""
     if not any(map(leaves, sources)):
-        return ()
+        return sources
     past = read_authorship(photo)
-    found: dict[str, str] = {}
-    for tags in sources:
+
+    def theirs(tags: Tags) -> Tags:
         added = past.keywords("xmp" if tags.get(FILE_TYPE) == ("XMP",) else "embed")
-        theirs = {tag: tuple(text for text in texts if text not in added) for tag, texts in tags.items()}
-        found |= {leaf.casefold(): leaf for leaf in leaves(theirs) if leaf.casefold() not in found}
+        return {**tags, **{tag: tuple(it for it in tags.get(tag, ()) if it not in added) for tag in KEYWORD_TAGS}}
+
+    return list(map(theirs, sources))
+
+
+def keywords_in(sources: list[Tags]) -> Values:
+    """The leaves of their keywords, each once."""
+    found: dict[str, str] = {}
+    for leaf in (leaf for tags in sources for leaf in leaves(tags)):
+        found.setdefault(leaf.casefold(), leaf)
     return tuple(found.values())
 
 
@@ -87,21 +123,35 @@ def summarise(sources: list[Tags], passed_over: Container[str] = ()) -> Metadata
     def first(*names: str) -> str | None:
         return next((text for tags in sources for text in _texts(tags, names)), None)
 
+    location, city, state, country = (first(*names) for names in PLACE_PARTS)
+    creators = next((names for tags in sources for tag in CREATORS if (names := _texts(tags, [tag]))), [])
     return Metadata(
         caption=next((text for tags in sources for text in captions_in(tags) if text not in passed_over), None),
         people=_unique(name for tags in sources for name in _people(tags)),
-        place=", ".join(_unique(part for names in PLACE_PARTS if (part := first(*names)))) or None,
-        date=next((day for tags in sources for text in _texts(tags, DATES) if (day := _date(text))), None),
+        location=location,
+        city=city,
+        state=state,
+        country=country,
+        position=next((at for tags in sources for pair in POSITIONS if (at := _position(_texts(tags, pair)))), None),
+        taken=next((day for tags in sources for text in _texts(tags, DATES) if (day := _date(text))), ()),
+        title=next((text for tags in sources for text in titles_in(tags) if text not in passed_over), None),
+        headline=first("XMP-photoshop:Headline", "IPTC:Headline"),
+        event=first("XMP-iptcExt:Event"),
         credit=first("XMP-photoshop:Credit", "IPTC:Credit"),
-        creator=first("XMP-dc:Creator", "IPTC:By-line", "IFD0:Artist"),
+        creator=", ".join(creators) or None,
+        copyright=first("XMP-dc:Rights", "IPTC:CopyrightNotice", "IFD0:Copyright"),
     )
 
 
 def captions_in(tags: Tags) -> Values:
     """The captions in a file, from XMP, IIM and EXIF in that order, or else those in other languages."""
-    found = _texts(tags, (DESCRIPTION, IIM_CAPTION, EXIF_DESCRIPTION))
+    found = _texts(tags, (DESCRIPTION, TIFF_DESCRIPTION, IIM_CAPTION, EXIF_DESCRIPTION))
     real = [text for text in found if not is_filler(text, _texts(tags, DEVICES)) and not MACHINE_DATA.match(text)]
     return _unique(real) or translations(tags, DESCRIPTION)
+
+
+def titles_in(tags: Tags) -> Values:
+    return _unique(it for it in _texts(tags, (TITLE, IIM_TITLE)) if not is_filler(it)) or translations(tags, TITLE)
 
 
 def translations(tags: Tags, tag: str) -> Values:
@@ -133,11 +183,22 @@ def _unique(texts: Iterable[str]) -> Values:
     return tuple(dict.fromkeys(texts))
 
 
-def _date(text: str) -> datetime.date | None:
-    try:
-        return datetime.date.fromisoformat(text[:10].replace(":", "-"))
-    except ValueError:
-        return None
+def _date(text: str) -> PartialDate:
+    """IIM writes 00 for a month or day that is not known."""
+    with suppress(ValueError):
+        known = tuple(takewhile(bool, map(int, re.split("[:-]", text[:10]))))
+        if known and datetime.date(*(*known, 1, 1)[:3]):
+            return known[:3]
+    return ()
+
+
+def _position(texts: list[str]) -> Position | None:
+    """A camera without a fix writes zeros."""
+    with suppress(ValueError):
+        latitude, longitude = map(float, texts)
+        if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
+            return latitude, longitude
+    return None
 
 
 def is_bare_jpeg(photo: Path) -> bool:

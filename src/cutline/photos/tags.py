@@ -20,17 +20,21 @@ Tags = Mapping[str, Values]
 DESCRIPTION = "XMP-dc:Description"
 ALT_TEXT = "XMP-iptcCore:AltTextAccessibility"
 LONG_DESCRIPTION = "XMP-iptcCore:ExtDescrAccessibility"
-IN_LANGUAGES = (DESCRIPTION, ALT_TEXT, LONG_DESCRIPTION)
+TITLE = "XMP-dc:Title"
+TIFF_DESCRIPTION = "XMP-tiff:ImageDescription"
+IN_LANGUAGES = (DESCRIPTION, ALT_TEXT, LONG_DESCRIPTION, TITLE, TIFF_DESCRIPTION)
 SUBJECT = "XMP-dc:Subject"
 LIGHTROOM_TREE = "XMP-lr:HierarchicalSubject"
-HIERARCHIES = {LIGHTROOM_TREE: "|", "XMP-digiKam:TagsList": "/"}
+HIERARCHIES = {LIGHTROOM_TREE: "|", "XMP-digiKam:TagsList": "/", "XMP-microsoft:LastKeywordXMP": "/"}
 """Each tag that holds keyword trees, and what parts their levels."""
 IIM_CAPTION = "IPTC:Caption-Abstract"
+IIM_TITLE = "IPTC:ObjectName"
 IIM_KEYWORDS = "IPTC:Keywords"
 IIM_CHARSET = "IPTC:CodedCharacterSet"
 EXIF_DESCRIPTION = "IFD0:ImageDescription"
 FILE_TYPE = "File:FileType"
 DEVICES = ("IFD0:Make", "IFD0:Model", "IFD0:Software", "XMP-tiff:Make", "XMP-tiff:Model")
+POSITIONS = tuple((f"{group}:GPSLatitude", f"{group}:GPSLongitude") for group in ("XMP-exif", "Composite"))
 
 WANTED = (
     *(f"{tag}*" for tag in IN_LANGUAGES),
@@ -38,6 +42,7 @@ WANTED = (
     *("XMP-photoshop:all", "XMP-iptcCore:Location", "XMP-iptcExt:LocationShown*", "XMP-iptcExt:PersonInImage*"),
     *("XMP-mwg-rs:RegionName", "XMP-mwg-rs:RegionType", "XMP-MP:RegionPersonDisplayName"),
     *("XMP-dc:Creator", "IFD0:Artist", "DateTimeOriginal", "ExifTool:Error", *DEVICES),
+    *("XMP-iptcExt:Event", "XMP-dc:Rights", "IFD0:Copyright", *(tag for pair in POSITIONS for tag in pair)),
 )
 EMBEDDABLE = re.compile(r"JPEG|MPO|A?PNG|GIF|TIFF|(Extended )?WEBP.*|HEI[CF]S?|AVIF|JP[2X]|PSD")
 """By content, so that no RAW file is modified, whatever its name."""

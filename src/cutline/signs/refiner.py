@@ -71,6 +71,8 @@ class _Drafting:
 
     def __post_init__(self) -> None:
         self.cues = select_cues(self.facts, self.brief.omit)
+        if self.brief.style == "title":  # it has no room for them
+            self.cues = replace(self.cues, notes=())
 
     def best(self) -> Caption:
         wanted = self.brief.focus
@@ -138,7 +140,7 @@ class _Drafting:
             text, lines = settle_draft(self.refiner.view, SHORT_TASK, draft.text, self.facts.lines)
             self.facts = replace(self.facts, lines=tuple(lines))
             caption = fitted(reworded(draft, text), self.voice.limit, self.brief.omit)
-            caption = self._with_every_note(caption) if with_notes and caption.text else caption
+            caption = self._with_every_note(caption) if with_notes and self.cues.notes and caption.text else caption
             named = (
                 it for it in ([anchor] if anchor else propose_anchors(lines, caption.text)) if it.is_in(caption.text)
             )

@@ -15,6 +15,7 @@ DEFAULT_LIMITS: Mapping[Style, Limit] = {
     "alt": Limit(40, 250),
     "long": Limit(100),
     "text": Limit(sys.maxsize),
+    "title": Limit(8),
 }
 ONE_SENTENCE_WORDS = 40
 
@@ -37,7 +38,7 @@ class Brief:
 
     @property
     def one_sentence(self) -> bool:
-        return self.style == "alt" or (self.style == "caption" and self.limit.words <= ONE_SENTENCE_WORDS)
+        return self.style in ("alt", "title") or (self.style == "caption" and self.limit.words <= ONE_SENTENCE_WORDS)
 
 
 class Writer(Protocol[Known]):
@@ -55,7 +56,7 @@ def briefs(options: Options) -> list[Brief]:
         Brief(
             style=style,
             count=options.n if style == options.style else 1,
-            words=options.words,
+            words=None if style == "title" != options.style else options.words,
             focus=options.focus,
             instruction=options.prompt,
             omit=options.omit,

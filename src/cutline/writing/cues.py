@@ -9,6 +9,7 @@ ANOTHER_PART = "Other part"
 TASKS = {
     "caption": "Write a one-sentence caption for this {kind}: who or what, doing what, and where.",
     "alt": "Write alt text for this {kind} in one sentence, for someone who cannot see it.",
+    "title": "Write a short title for this {kind}, with a capital only at the start and on names.",
     "long": "Describe this {kind} in one paragraph, for someone who cannot see it.",
 }
 RULES = (

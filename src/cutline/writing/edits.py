@@ -32,6 +32,11 @@ def _carried(marks: Iterable[Mark], before: str, after: str) -> tuple[Mark, ...]
     return in_order(carried)
 
 
+def shifted(marks: Iterable[Mark], before: str, text: str) -> tuple[Mark, ...]:
+    """The marks of `text`, once it stands after `before`."""
+    return tuple(replace(it, start=len(before) + it.start, end=len(before) + min(it.end, len(text))) for it in marks)
+
+
 def doubted_words(caption: Caption) -> list[str]:
     return [caption.text[doubt.start : doubt.end] for doubt in caption.doubts]
 
