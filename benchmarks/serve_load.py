@@ -21,7 +21,7 @@ from PIL import Image
 from cutline.captioner import Captioner
 from cutline.options import Options
 from cutline.web.api import PhotoQueue
-from cutline.web.listen import address, open_port, server_for
+from cutline.web.listen import Server, address, open_port
 from cutline.web.service import service_app
 from tests.fakes import FakeReader, TextOnlyEngine
 
@@ -44,7 +44,7 @@ def serve(addresses):
     worker.warm_up()
     with open_port("127.0.0.1", 0) as listener:
         addresses.put(address(listener))
-        server_for(service_app(worker, token=None, megabytes=64, places=8)).run([listener])
+        Server(service_app(worker, token=None, megabytes=64, places=8)).run([listener])
 
 
 def client(url, number, deadline):

@@ -1,8 +1,9 @@
-"""Headless Chromium, and records with every kind of evidence to show in it."""
+"""Headless browsers, and records with every kind of evidence to show in them."""
 
 import io
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
@@ -20,6 +21,7 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 AXE_RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 
@@ -45,6 +47,41 @@ def page(browser):
         page.on("console", lambda line: faults.append(line.text) if "Security Policy" in line.text else None)
         yield page
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    """A page in the system's Firefox. The channel speaks WebDriver BiDi, so it needs no patched build and no driver."""
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is absent")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=OFFLINE)
+        page, faults = launched.new_page(viewport={"width": 1280, "height": 900}), []
+        page.on("pageerror", lambda error: faults.append(error.message))
+        yield page
+        launched.close()
+    assert faults == []
+
+
+def press(within, button):
+    within.get_by_role("button", name=button, exact=True).click()
+
+
+def drop(page, *names):
+    script = """(zone, [names, bytes]) => {
+        const dataTransfer = new DataTransfer();
+        for (const name of names) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.locator(".drop").evaluate(script, [names, list(jpeg())])
+
+
+def downloaded(page, format):
+    page.get_by_label("Format to download").select_option(format)
+    with page.expect_download() as download:
+        press(page, "Download accepted")
+    return Path(download.value.path()).read_text("utf-8-sig")
 
 
 def violations(page, looks=(("light", 1280), ("dark", 360))):
@@ -103,8 +140,10 @@ def shop(image="shop.jpg"):
         text=(TextLine("ZULA CAFE", SIGN, 0.98), TextLine("OPEN", DOOR, 0.91)),
         concepts=(Concept("shop", 0.91),),
         entities=(
-            Entity("Bob Reed", "PER", 2.5, False, {"type": 2.5}, reason="it scores under 3"),
-            Entity("Wisbech", "LOC", 6.0, True, {"headline": 4.0, "type": 2.0}),
+            Entity(
+                "Bob Reed", "PERSON", 2.5, False, {"type_person": 2.5, "only_quoted": -1.0}, reason="it scores under 3"
+            ),
+            Entity("Wisbech", "LOC", 6.0, True, {"headline": 4.0, "type_loc": 2.0}),
         ),
         article_text=ARTICLE,
     )

@@ -16,6 +16,13 @@ class PhotoError(CutlineError):
     """One photo cannot be captioned, and the others can go on. The message leaves out the photo's name."""
 
 
+class PictureChangedError(PhotoError):
+    """Another picture has taken the place of the one that a record describes."""
+
+    def __init__(self, message: str = "the picture has changed since it was captioned") -> None:
+        super().__init__(message)
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Stop with the command that installs `extra` unless all of `modules` can be imported."""
     if any(find_spec(module) is None for module in modules):

@@ -13,6 +13,7 @@ from cutline.loading import Models
 from cutline.options import Options
 from cutline.photos.decode import MAX_SIDE, decode
 from cutline.record import Concept, Kind
+from cutline.signs.anchors import without_namesakes
 from cutline.signs.fields import document_fields
 from cutline.signs.flat import is_blank, picture_warnings
 from cutline.signs.kinds import STRIP, likeliest
@@ -45,6 +46,8 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     rows = lay_out([line for line in read or () if not _is_speck(line)], picture.size)
     lines = tuple(cell.line for row in rows for cell in row) if is_whole else read or ()
     lines = lines if is_whole and kind in PAGES else tidy_lines(lines)
+    if options.focus and options.focus_box:
+        lines = without_namesakes(options.focus, options.focus_box, lines)
 
     def find(vocabulary: Sequence[str]) -> tuple[Concept, ...]:
         found = () if kind == "unclear" or is_blank(picture) else models.concepts().find(vector, vocabulary)

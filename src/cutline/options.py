@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from cutline.errors import CutlineError
 from cutline.language.template import Template
-from cutline.record import Style
+from cutline.record import Box, Style
 
 MAX_CAPTIONS = 20
 MIN_WORDS, MAX_WORDS = 3, 300
@@ -24,6 +24,8 @@ class Options:
     """Further styles to write in the same pass, one caption each, after the `n` captions in `style`."""
     words: int | None = None
     focus: str | None = None
+    focus_box: Box | None = None
+    """Which sign `focus` means, where several have its words. It has no flag."""
     context: str | None = None
     prompt: str | None = None
     omit: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
@@ -141,6 +142,9 @@ class Record:
         """Read what `to_json` wrote."""
         from pydantic import ValidationError
 
+        with suppress(ValueError):  # three times as fast, but it takes no stray bytes of a file's name
+            if (record := _validator().validate_json(line)).schema <= SCHEMA:
+                return record
         try:
             fields = json.loads(line)
             schema = fields.get("schema") if isinstance(fields, dict) else None

@@ -38,6 +38,15 @@ def edit(path, old, new):
     Path(path).write_bytes(Path(path).read_bytes().replace(old.encode(), new.encode()))
 
 
+def test_applying_a_run_takes_back_what_it_wrote_for_a_photo_that_is_now_rejected():
+    cutline("caption p --write txt -o r.jsonl")
+    Path("r.jsonl").write_text(Path("r.jsonl").read_text().replace('"pending"', '"rejected"', 1))
+    assert f"text: {SHOP!r} -> (empty)" in cutline("apply r.jsonl --write txt --dry-run").stdout
+    assert names(Path("p")) == ["a.jpg", "a.txt", "b.jpg", "b.txt"]
+    assert cutline("apply r.jsonl --write txt").stderr == "1 done, 1 skipped, 0 failed\n"
+    assert names(Path("p")) == ["a.jpg", "b.jpg", "b.txt"]
+
+
 def test_a_truncated_photo_is_named_and_sets_the_exit_status():
     cut = photo(Path("p", "ab.jpg"))
     cut.write_bytes(cut.read_bytes()[:300])

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,11 +18,25 @@ from tests.browser import jpeg, plain
 from tests.mock_server import MockServer
 
 CAFE = Path(__file__).parents[2] / "samples" / "cafe.jpg"
+HANGING = """
+import sys, time, cutline.cli.app, cutline.captioner
+
+class Hanging:
+    concurrency = 1
+    def __init__(self, *_, **__): ...
+    def run(self, photo, options):
+        if options.context:
+            print("hanging", file=sys.stderr)
+            time.sleep(600)
+
+cutline.captioner.Captioner = Hanging
+cutline.cli.app.main()
+"""
 
 
 @contextmanager
-def started(*arguments):
-    command = [sys.executable, "-m", "cutline", *map(str, arguments), "--port", "0", "--no-open"]
+def started(*arguments, program=("-m", "cutline")):
+    command = [sys.executable, *program, *map(str, arguments), "--port", "0", "--no-open"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             url = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
@@ -65,6 +80,15 @@ def test_serve_grounds_a_caption_and_reads_nothing_that_a_request_names(tmp_path
         if os.name == "posix":
             process.send_signal(signal.SIGINT)
             assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends a signal")
+def test_ctrl_c_stops_the_service_quietly_while_the_model_hangs():
+    with ThreadPoolExecutor() as pool, started("serve", program=("-c", HANGING)) as (process, client):
+        pool.submit(client.post, "/v1/captions", files={"photo": jpeg()}, data={"context": "Lisbon"})
+        assert process.stderr.readline() == "hanging\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (0, "")
 
 
 def test_serve_refuses_an_open_address_without_a_token(monkeypatch):

@@ -23,6 +23,12 @@ def test_coco_results_have_numbers_for_cocos_own_names(tmp_path):
     assert {entry["caption"] for entry in results} == {"A blue square."}
 
 
+def test_no_two_coco_results_share_an_id(tmp_path):
+    export(map(record, ["a/1.jpg", "b/01.jpg", "b/01.jpg"]), tmp_path / "r.json")
+    ids = [entry["image_id"] for entry in json.loads((tmp_path / "r.json").read_text())]
+    assert ids == [1, "b/01.jpg", "b/01.jpg (2)"]
+
+
 def test_hugging_face_names_are_relative_to_the_metadata_file(tmp_path):
     export([record(tmp_path / "a" / "東京.jpg"), FAILED], tmp_path / "metadata.jsonl", Wording(trigger="ohwx"))
     expected = '{"file_name": "a/東京.jpg", "text": "ohwx, A blue square."}\n'

@@ -1,1 +1,25 @@
-from tests.browser import browser, page  # noqa: F401
+from contextlib import contextmanager
+
+import pytest
+
+from cutline.library.destinations import Destinations
+from cutline.outputs.exports import export
+from tests.browser import browser, firefox, jpeg, page  # noqa: F401
+from tests.web.serving import reviewing
+
+
+@pytest.fixture
+def review(tmp_path):
+    """Starts a review of these records, and makes the first few photos where there are none."""
+
+    @contextmanager
+    def start(*records, write=("txt",), **flags):
+        for photo in (tmp_path / record.image for record in records[:5] if "<" not in record.image):
+            if not photo.exists():
+                photo.parent.mkdir(exist_ok=True)
+                photo.write_bytes(jpeg())
+        export(records, tmp_path / "run.jsonl")
+        with reviewing(tmp_path / "run.jsonl", Destinations(write=write, **flags)) as client:
+            yield client
+
+    return start

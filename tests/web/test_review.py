@@ -1,49 +1,25 @@
 """The page of `cutline review`, in Chromium."""
 
 import json
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from cutline.library.destinations import Destinations
 from cutline.outputs.exports import export
-from cutline.outputs.results import read_results
 from cutline.photos import exiftool
 from cutline.record import Record
-from cutline.web.review import review_app
-from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import (
     MARKUP,
     assert_markup_stayed_text,
     full_of_markup,
-    jpeg,
     plain,
     shop,
     tab_to,
     violations,
 )
 from tests.photos.samples import needs_exiftool
-from tests.web.serving import running
-
-
-@pytest.fixture
-def review(tmp_path):
-    @contextmanager
-    def start(*records, write=("txt",)):
-        for record in records[:5]:
-            if "<" not in record.image:
-                (tmp_path / record.image).write_bytes(jpeg())
-        export(records, tmp_path / "run.jsonl")
-        with running(review_app(ReviewedRun(tmp_path / "run.jsonl"), Destinations(write=write), token=None)) as client:
-            yield client
-
-    return start
-
-
-def saved(folder):
-    return {record.image: (record.review, record.captions[0].text) for record in read_results(folder / "run.jsonl")}
+from tests.web.serving import saved
 
 
 def test_the_whole_review_by_keyboard_alone(page, review, tmp_path):
@@ -103,7 +79,7 @@ def test_an_edit_that_cannot_be_saved_stays_on_the_screen(page, review, tmp_path
         page.get_by_role("textbox").fill("Much work.")
         export([shop()], tmp_path / "run.jsonl")
         page.get_by_role("button", name="Save and accept").click()
-        expect(page.get_by_role("alert")).to_contain_text("Not saved")
+        expect(page.locator(".notice").first).to_contain_text("Not saved")
         expect(page.get_by_role("textbox")).to_have_value("Much work.")
         assert violations(page) == []
 

@@ -30,6 +30,7 @@ def run(tmp_path):
 def test_the_most_doubtful_come_first_and_the_decided_last(run):
     assert run.order() == [4, 3, 1, 2, 0]
     assert run.order("open", "CAFÉ") == [3, 1]
+    assert run.order("open", "reed shop") == [3]  # a name and a keyword
     assert run.counts() == {"": 5, "open": 3, "doubtful": 2, "accepted": 1, "rejected": 0, "failed": 1}
 
 
@@ -53,6 +54,13 @@ def test_another_program_s_edit_is_never_overwritten(run):
         run.change(3, ACCEPT)
     assert list(read_results(run.path)) == RECORDS[:2]
     assert run.record(3).review == "pending"
+
+
+def test_other_lines_are_saved_as_they_were_read(tmp_path):
+    mine = '{"image": "b.jpg", "captions": [{"text": "Café."}], "shelf": 4}'
+    (tmp_path / "run.jsonl").write_text(f"{plain('a.jpg').to_json()}\r\n\r\n{mine}", encoding="utf-16")
+    ReviewedRun(tmp_path / "run.jsonl").change(0, ACCEPT)
+    assert (tmp_path / "run.jsonl").read_text("utf-8").splitlines()[1:] == [mine]
 
 
 def test_an_empty_run_is_a_clear_error(tmp_path):

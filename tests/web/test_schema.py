@@ -16,6 +16,7 @@ from cutline.options import Options
 from cutline.outputs.exports import export
 from cutline.web import review, service
 from cutline.web.api import PhotoQueue
+from cutline.web.publishing import to_photos
 from cutline.web.reviewed_run import ReviewedRun
 from tests.browser import jpeg, shop
 from tests.web import serving
@@ -64,7 +65,7 @@ def test_the_page_s_routes_never_fail(command, tmp_path):
         routes, server = service.page_routes(PhotoQueue(serving.Model(), Options()), 1), serving.service()
     else:
         export([shop()], tmp_path / "run.jsonl")
-        arguments = ReviewedRun(tmp_path / "run.jsonl"), Destinations(write=("txt",))
+        arguments = ReviewedRun(tmp_path / "run.jsonl"), to_photos(Destinations(write=("txt",)))
         routes, server = review.page_routes(*arguments), serving.running(review.review_app(*arguments, token=None))
     with server as client:
         assert ("POST", 200) in fuzz(client, described(routes), [not_a_server_error])

@@ -10,6 +10,7 @@ from tests.browser import (
     ARTICLE,
     MARKUP,
     assert_markup_stayed_text,
+    drop,
     full_of_markup,
     jpeg,
     tab_to,
@@ -22,20 +23,11 @@ def file(name, data=None):
     return {"name": name, "mimeType": "image/jpeg", "buffer": data or jpeg()}
 
 
-def drop(page, *names):
-    script = """([names, bytes]) => {
-        const files = new DataTransfer();
-        for (const name of names) files.items.add(new File([new Uint8Array(bytes)], name));
-        return files;
-    }"""
-    page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(script, [names, list(jpeg())])})
-
-
 def test_drop_focus_edit_accept_and_download(page):
     model = Model()
     with service(model) as client:
         page.goto(str(client.base_url))
-        page.get_by_label("Article").fill(ARTICLE)
+        page.get_by_label("Article for the next photos").fill(ARTICLE)
         drop(page, "one.jpg", "two.jpg", "three.jpg")
         one, two, three = (page.get_by_role("article", name=f"{name}.jpg") for name in ("one", "two", "three"))
         expect(three.locator(".badge")).to_have_text("Doubtful")
@@ -67,7 +59,7 @@ def test_the_whole_flow_by_keyboard_alone(page):
     with service(model) as client:
         page.goto(str(client.base_url))
         with page.expect_file_chooser() as chooser:
-            tab_to(page, page.get_by_label("Article"))
+            tab_to(page, page.get_by_label("Article for the next photos"))
             keys.type("A story.")
             tab_to(page, page.locator("#photos"), "Shift+Tab")
             keys.press("Space")
@@ -108,11 +100,11 @@ def test_bad_files_are_named_and_axe_finds_no_violation(page):
         page.goto(str(client.base_url))
         assert violations(page) == []
         page.set_input_files("#photos", [file("a.jpg"), file("notes.jpg", b"words"), file("big.jpg", bytes(1_000_001))])
-        expect(page.locator(".error")).to_have_text(
+        expect(page.locator(".error, .notice:visible")).to_have_text(
             ["not an image in a known format", "The file is over the limit of 1 MB."]
         )
         page.get_by_role("button", name="Download accepted").click()
-        expect(page.get_by_role("alert")).to_have_text("No caption is accepted yet.")
+        expect(page.locator("#alert")).to_have_text("No caption is accepted yet.")
         assert violations(page) == []
         page.get_by_role("button", name="Edit caption 1").click()
         assert violations(page) == []

@@ -38,6 +38,7 @@ def review(
     from cutline.library.inputs import TABLE_SUFFIXES
     from cutline.outputs.results import locked
     from cutline.web.listen import open_port, serve_forever, token_for
+    from cutline.web.publishing import to_photos
     from cutline.web.review import review_app
     from cutline.web.reviewed_run import ReviewedRun
 
@@ -46,6 +47,6 @@ def review(
     if results.suffix.lower() in TABLE_SUFFIXES:
         raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
     flags.refuse_idle(context.params)
-    token, destinations = token_for(host), flags.destinations(context.params)
+    token, publisher = token_for(host), to_photos(flags.destinations(context.params))
     with locked(results), open_port(host, port) as listener:
-        serve_forever(review_app(ReviewedRun(results), destinations, token=token), listener, browse=browse)
+        serve_forever(review_app(ReviewedRun(results), publisher, token=token), listener, browse=browse)

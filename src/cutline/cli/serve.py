@@ -45,4 +45,5 @@ def serve(
         captioner = Captioner(model, server, engine=engine, device=device, timeout=timeout)
         worker = PhotoQueue(captioner.run, Options(index=index), captioner.concurrency)
         worker.warm_up()
-        serve_forever(service_app(worker, token=token, megabytes=max_upload, places=queue), listener, browse=browse)
+        app = service_app(worker, token=token, megabytes=max_upload, places=queue)
+        serve_forever(app, listener, browse=browse, patient=False)  # it keeps nothing, so nothing can be lost

@@ -10,6 +10,7 @@ from cutline.library.filing import Filer, Outcome
 from cutline.library.outfiles import OutFiles
 from cutline.library.run import Result
 from cutline.library.whereabouts import Whereabouts, read_run
+from cutline.library.withdrawal import Withdrawal
 from cutline.outputs.exports import holds_records
 from cutline.outputs.plain import publishable
 from cutline.record import Record
@@ -43,8 +44,11 @@ def apply(
     with ExitStack() as stack:
         filer = stack.enter_context(Filer(to, results))
         files.claim(stack, filer.history, [str(results)])
+        withdrawal = Withdrawal(filer, photos, results, dry_run=to.dry_run) if to.kinds else None
         for record in read_run(results):
-            if not publishable(record) or not (record.captions or record.concepts):
+            if withdrawal and record.review == "rejected":
+                tell(Result(record.image, outcome=withdrawal.take_back(record)))
+            elif not publishable(record) or not (record.captions or record.concepts):
                 tell(Result(record.image))
             else:
                 outcome = write_found(filer, photos, record) if to.kinds else None

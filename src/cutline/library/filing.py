@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from cutline.errors import CutlineError, PhotoError
+from cutline.errors import CutlineError, PhotoError, PictureChangedError
 from cutline.library import fields
 from cutline.library.destinations import Destinations
 from cutline.library.history import History
@@ -89,7 +89,7 @@ class Filer:
         """Whether captions in these styles would be written anywhere. Raises PhotoError if the files are unusable."""
         targets = self.targets(photo)
         contents = _read(photo, targets)
-        past = cache(lambda: self.history.authorship(self._recognise(photo, None)))
+        past = cache(lambda: self.history.authorship(self.recognise(photo, None)))
 
         def is_open(target: Target, field: Field) -> bool:
             if field == "keywords":
@@ -126,7 +126,7 @@ class Filer:
             contents = _read(photo, list(stamps))
         except PhotoError as error:
             return Outcome(photo, error=str(error))
-        seen = self._recognise(photo, Fingerprint.parse(record.file_fingerprint))
+        seen = self.recognise(photo, Fingerprint.parse(record.file_fingerprint))
         rules = Precedence(
             record=record,
             past=self.history.authorship(seen),
@@ -154,7 +154,7 @@ class Filer:
             self.history.mark(photo, self._state(record, photo))
         return Outcome(photo, tuple(changes), tuple(kept), "; ".join(errors) or None)
 
-    def _recognise(self, photo: Path, then: Fingerprint | None) -> Sighting:
+    def recognise(self, photo: Path, then: Fingerprint | None) -> Sighting:
         """The photo as the history knows it. One that has moved here brings its history along."""
         seen = Sighting(place_of(photo), stamp(photo), then.picture if then else picture_at(photo))
         here = {known.picture for known in self.history.photos_at(seen.place)}
@@ -244,4 +244,4 @@ def _require_same_photo(record: Record, photo: Path) -> None:
         raise PhotoError("no such file")
     then = Fingerprint.parse(record.file_fingerprint)
     if then and not then.matches(photo):
-        raise PhotoError("the picture has changed since it was captioned")
+        raise PictureChangedError

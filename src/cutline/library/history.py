@@ -33,6 +33,7 @@ class PastChange:
     change: Change
     owed: bool
     """Whether an undo has asked for it, and had to leave it."""
+    author: Author
 
     def target_for(self, photo: Path) -> Target:
         """The file that was changed, had it moved to `photo`'s folder and name along with it."""
@@ -106,7 +107,7 @@ class History:
 
     def changes(self, photo: Sighting) -> list[PastChange]:
         """Newest first."""
-        columns = "id, run, photo, file, kind, field, before, after, owed"
+        columns = "id, run, photo, file, kind, field, before, after, owed, author"
         where = os.fsencode(photo.place), photo.picture
         rows = self._query(f"SELECT {columns} FROM changes WHERE place = ? AND +picture = ? ORDER BY id DESC", *where)
         return [_past_change(row) for row in rows]
@@ -177,6 +178,7 @@ def _path(key: bytes) -> Path:
 
 
 def _past_change(row: Sequence[Any]) -> PastChange:
-    entry, run, photo, file, kind, field, *sides, owed = row
+    entry, run, photo, file, kind, field, *sides, owed, author = row
     before, after = ({tag: tuple(values) for tag, values in json.loads(side).items()} for side in sides)
-    return PastChange(entry, run, _path(photo), Change(Target(_path(file), kind), field, before, after), bool(owed))
+    change = Change(Target(_path(file), kind), field, before, after)
+    return PastChange(entry, run, _path(photo), change, bool(owed), author)

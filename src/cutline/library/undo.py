@@ -32,7 +32,7 @@ def undo(history: History, paths: Sequence[Path] = (), *, dry_run: bool = False)
             files = find_photos(place for place in places if place.is_dir() or is_photo(place.name))
             lost = [photo for photo in history.photos() if not photo.seems_at(photo.place)]
             _follow(history, lost, map(place_of, files), named=True)
-        if runs := {run for path in results for run in _runs_of(history, path)}:
+        if runs := {run for path in results for run in runs_of(history, path)}:
             folders = [place_of(path).parent for path in results]
             photos = [photo for run in history.runs() if run in runs for photo in _photos(history, run, folders)]
             for photo in {(photo.place, photo.picture): photo for photo in photos}.values():
@@ -103,7 +103,7 @@ def _follow(history: History, lost: Sequence[Sighting], files: Iterable[Path], *
     return moved
 
 
-def _runs_of(history: History, results: Path) -> set[int]:
+def runs_of(history: History, results: Path) -> set[int]:
     """The runs that wrote from this file, also when it had another path."""
     place, runs = place_of(results), history.runs()
     own = {run for run, file in runs.items() if file == place}

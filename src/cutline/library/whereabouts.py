@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from cutline.errors import PhotoError
+from cutline.errors import PhotoError, PictureChangedError
 from cutline.library.inputs import TABLE_SUFFIXES
 from cutline.outputs.results import read_results
 from cutline.outputs.spreadsheet import read_csv
@@ -87,7 +87,7 @@ class Whereabouts:
         if place := at_hand or self._moved.get(photo):
             return _spelt(place, record)
         if any(map(os.path.isfile, homes(record, self._folder))):
-            raise PhotoError("the picture has changed since it was captioned")
+            raise PictureChangedError
         raise PhotoError("no such file; if it has moved, repeat the caption command with its new folder")
 
     def _by_name(self, record: Record) -> Path:

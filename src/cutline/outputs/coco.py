@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path, PurePath
 
 from cutline.datasets.coco_ids import coco_id
@@ -13,14 +14,17 @@ def write_coco(records: Iterable[Record], partial: Path, wording: Wording) -> No
     with partial.open("w", encoding="ascii", newline="\n") as stream:  # pycocotools reads in the system's encoding
         stream.write("[")
         separator = "\n"
+        taken: set[int | str] = set()
         for record in records:
             if caption := wording.main(record):
-                entry = {"image_id": image_id(record.image), "caption": caption, "file_name": record.image}
+                taken.add(image_id := _free_id(record.image, taken))
+                entry = {"image_id": image_id, "caption": caption, "file_name": record.image}
                 stream.write(separator + json.dumps(entry))
                 separator = ",\n"
         stream.write("\n]\n")
 
 
-def image_id(image: str) -> int | str:
-    """The number in a name of COCO's own kind, or else the path."""
-    return image if (number := coco_id(PurePath(image).stem)) is None else number
+def _free_id(image: str, taken: set[int | str]) -> int | str:
+    """The number in a name of COCO's own kind, or else the path. Uploads may share even that."""
+    ids = chain([coco_id(PurePath(image).stem), image], (f"{image} ({copy})" for copy in count(2)))
+    return next(it for it in ids if it is not None and it not in taken)

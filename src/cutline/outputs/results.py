@@ -21,11 +21,16 @@ STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 def read_results(path: Path) -> Iterator[Record]:
     """The records in order, one in memory at a time. A last line that a killed run left half-written is ignored."""
+    return (record for _, record in read_lines(path))
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, Record]]:
+    """The same, each with its line."""
     for number, line in enumerate(_lines(path), start=1):
         if not line.strip():
             continue
         try:
-            yield Record.from_json(line)
+            yield line, Record.from_json(line)
         except CutlineError as error:
             if not _is_torn(line):
                 raise CutlineError(f"{path}, line {number}: {error}") from error

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.language.claims import names
 from cutline.language.words import FUNCTION_WORDS, content_words, fold, similarity
+from cutline.record import Box
 from cutline.signs.graphs import grow
 from cutline.signs.noise import (
     familiarity,
@@ -17,6 +18,7 @@ from cutline.signs.noise import (
     without_contact,
     without_near_duplicates,
 )
+from cutline.writing.edits import find
 from cutline.writing.readings import mentions, naming_mentions, phrase
 
 AGREEMENT_BONUS = 1.0
@@ -100,6 +102,13 @@ def focus_on(wanted: str, lines: Sequence[ReadLine]) -> Anchor | None:
         return None
     others = [other for other in without_near_duplicates([line, *lines]) if other != line and not is_scrap(other)]
     return Anchor(line, grow(line, others, wanted), _score(line))
+
+
+def without_namesakes(wanted: str, box: Box, lines: Sequence[ReadLine]) -> tuple[ReadLine, ...]:
+    """Of the lines that have the wanted words, only the nearest to `box` stays, so that none is taken for it."""
+    namesakes = [line for line in lines if find(wanted, line.text)]
+    meant = min(namesakes, key=lambda line: math.dist(line.box, box), default=None)
+    return tuple(line for line in lines if line is meant or line not in namesakes)
 
 
 def named_words(text: str, lines: Sequence[ReadLine]) -> set[ReadWord]:

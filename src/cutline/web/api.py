@@ -49,9 +49,9 @@ class Upload(BaseModel):
     def options(self, settings: Options) -> Options:
         if self.article and re.fullmatch(r"\s*https?://\S+\s*", self.article):
             raise CutlineError("the service opens no address; give the article's text instead")
-        asked = self.model_dump(exclude={"photo", "article"})
+        asked = self.model_dump(include=set(Upload.model_fields) - {"photo", "article"})
         asked["article_text"] = self.article
-        return replace(settings, **{name: value for name, value in asked.items() if value})
+        return replace(settings, **{name: value for name, value in asked.items() if value and str(value).strip()})
 
 
 class Problem(BaseModel):
@@ -64,6 +64,7 @@ class PhotoQueue:
     def __init__(self, caption: CaptionPhoto, settings: Options, concurrency: int = 1) -> None:
         self._caption = caption
         self._settings = settings
+        self.concurrency = concurrency
         self._turn = asyncio.Semaphore(concurrency)
         self._threads = ThreadPoolExecutor(concurrency, "captions")
 
@@ -71,7 +72,7 @@ class PhotoQueue:
         """Caption a blank picture, so that the models load now and a wrong set-up shows before anyone waits on it."""
         blank = io.BytesIO()
         Image.new("RGB", (64, 64), "grey").save(blank, "PNG")
-        self._threads.submit(self._caption, blank.getvalue(), self._settings).result()
+        self._caption(blank.getvalue(), self._settings)
 
     async def answer(self, request: Request, upload: Upload, present: Callable[[Record, bytes], T]) -> T:
         """Caption the upload. `present` runs in the same turn, so no waiting photo is ever decoded."""

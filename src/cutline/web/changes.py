@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, PhotoError
 from cutline.outputs.plain import captions_fingerprint
 from cutline.outputs.report.doubts import current_captions
 from cutline.record import Caption, Record, Review
@@ -23,7 +23,7 @@ class Decide:
 
 @dataclass(frozen=True)
 class Edit:
-    """Reword one caption, and accept the photo."""
+    """Reword one caption, and choose it."""
 
     action: Literal["edit"]
     caption: int
@@ -57,6 +57,25 @@ def revise(record: Record, change: Change) -> Record:
     return replace(revised, captions_fingerprint=record.captions_fingerprint and captions_fingerprint(revised))
 
 
+def recaptioned(previous: Record, made: Record, *, keep: bool) -> Record:
+    """A photo's record after it was captioned again. If its captions are to `keep`, the new ones follow them."""
+    if made.error is not None:
+        raise PhotoError(made.error)
+    made = replace(made, text=previous.text or made.text)  # the signs stay where a person has seen them
+    if not keep:
+        return made
+    kept = previous.captions
+    if previous.article_text != made.article_text:
+        kept = tuple(replace(it, evidence=tuple(piece for piece in it.evidence if not piece.span)) for it in kept)
+    new = tuple(it for it in made.captions if all((it.style, it.text) != (old.style, old.text) for old in kept))
+    leads_a_style = {it.style for it in new} - {it.style for it in kept}  # it would go out, and nobody has seen it
+    return replace(made, captions=kept + new, review="pending" if leads_a_style else previous.review)
+
+
+def accepts(change: Change) -> bool:
+    return isinstance(change, Edit | Choose) or change.review in ACCEPTED
+
+
 def _apply(record: Record, change: Change) -> Record:
     if isinstance(change, Restore):
         return replace(record, captions=change.captions, review=change.review)
@@ -65,13 +84,11 @@ def _apply(record: Record, change: Change) -> Record:
     if not 0 <= change.caption < len(record.captions):
         raise CutlineError(f"this photo has no caption number {change.caption + 1}")
     captions = list(record.captions)
-    caption = captions[change.caption]
-    if isinstance(change, Choose):
-        front = [other.style for other in captions].index(caption.style)
-        captions.insert(front, captions.pop(change.caption))
-    elif (text := _typed(change.text, keeps_lines=caption.style == "text")) != caption.text:
-        captions[change.caption] = reword(caption, text)
-        record = replace(record, review="edited")
+    front = [other.style for other in captions].index(captions[change.caption].style)
+    caption = captions.pop(change.caption)
+    if isinstance(change, Edit) and (text := _typed(change.text, keeps_lines=caption.style == "text")) != caption.text:
+        caption, record = reword(caption, text), replace(record, review="edited")
+    captions.insert(front, caption)
     return _accept(replace(record, captions=tuple(captions)))
 
 

@@ -14,18 +14,14 @@ from cutline.record import Caption, Record, Style
 from cutline.web.changes import ACCEPTED
 
 Format = Literal["csv", "jsonl", "json"]
-
-
-def only_accepted(records: Iterable[Record]) -> list[Record]:
-    if accepted := [record for record in records if record.review in ACCEPTED]:
-        return accepted
-    raise CutlineError("no caption is accepted yet")
+NONE_ACCEPTED = "no caption is accepted yet"
 
 
 def download(records: Iterable[Record], format: Format) -> Response:
+    if not (accepted := [record for record in records if record.review in ACCEPTED]):
+        raise CutlineError(NONE_ACCEPTED)
     with TemporaryDirectory() as folder:
         path = Path(folder, f"captions.{format}")
-        accepted = only_accepted(records)
         export(accepted if holds_records(path) else map(_without_alternatives, accepted), path)
         headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")

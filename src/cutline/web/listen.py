@@ -2,11 +2,13 @@
 
 import errno
 import os
+import signal
 import socket
 import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -47,16 +49,24 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def server_for(app: ASGIApp) -> uvicorn.Server:
-    # Without lifespan events and WebSockets, the guards see nothing but HTTP requests.
-    config = uvicorn.Config(app, lifespan="off", ws="none", log_level="warning", proxy_headers=False)
-    return uvicorn.Server(config)
+class Server(uvicorn.Server):
+    """Ctrl-C stops it at once or, if it is `patient`, when its requests are answered or at a second Ctrl-C."""
+
+    def __init__(self, app: ASGIApp, *, patient: bool = True) -> None:
+        # Without lifespan events and WebSockets, the guards see nothing but HTTP requests.
+        super().__init__(uvicorn.Config(app, lifespan="off", ws="none", log_level="warning", proxy_headers=False))
+        self._patient = patient
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if sig == signal.SIGINT and (self.should_exit or not self._patient):
+            os._exit(0)  # Python's own exit would wait for a thread that is inside a model, or waiting on one
+        super().handle_exit(sig, frame)
 
 
-def serve_forever(app: ASGIApp, listener: socket.socket, *, browse: bool) -> None:
+def serve_forever(app: ASGIApp, listener: socket.socket, *, browse: bool, patient: bool = True) -> None:
     print(f"Cutline is at {address(listener)} (Ctrl-C stops it)", file=sys.stderr, flush=True)
     if browse:
         # On a thread, because a text browser or a slow launcher would hold up the page that it waits for.
         threading.Thread(target=webbrowser.open, args=[address(listener)], daemon=True).start()
     with suppress(KeyboardInterrupt):
-        server_for(app).run([listener])
+        Server(app, patient=patient).run([listener])

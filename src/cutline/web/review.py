@@ -1,42 +1,48 @@
 """`cutline review`. A request names a record by its number, and so can reach only the run's own photos."""
 
-import threading
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, FastAPI, Response
+from fastapi import APIRouter, Body, Depends, FastAPI, Header, Response
+from starlette.exceptions import HTTPException
 
 from cutline.errors import CutlineError
-from cutline.library.apply import write_found
-from cutline.library.destinations import Destinations
-from cutline.library.filing import Filer
-from cutline.photos import exiftool
+from cutline.outputs.report.preview import CHANGED, Preview
 from cutline.web.base_app import bare_app, protect
-from cutline.web.changes import Change
-from cutline.web.download import Format, download, only_accepted
+from cutline.web.changes import Change, accepts
+from cutline.web.download import NONE_ACCEPTED, Format, download
 from cutline.web.pages import card, json_response, page
-from cutline.web.reviewed_run import ReviewedRun, Show
+from cutline.web.publishing import Publisher, account
+from cutline.web.reviewed_run import ReviewedRun, Show, StaleError
 
 MAX_MEGABYTES = 1
-MAX_NOTES = 20
-TARGET_NAMES = {"txt": "text files", "xmp": "XMP sidecars", "embed": "the photos"}
+CONFLICT = 409
 
 
-def review_app(run: ReviewedRun, destinations: Destinations, *, token: str | None) -> FastAPI:
-    if {"xmp", "embed"} & set(destinations.kinds):
-        exiftool.require()  # now, not after an hour's reviewing
+def review_app(run: ReviewedRun, publisher: Publisher | None, *, token: str | None) -> FastAPI:
     app = bare_app()
-    app.include_router(page_routes(run, destinations), include_in_schema=False)
+    app.include_router(page_routes(run, publisher), include_in_schema=False)
     return protect(app, token, MAX_MEGABYTES)
 
 
-def page_routes(run: ReviewedRun, destinations: Destinations) -> APIRouter:
-    routes = APIRouter()
-    writing = threading.Lock()
+def page_routes(run: ReviewedRun, publisher: Publisher | None) -> APIRouter:
+    async def require_this_run(cutline_run: Annotated[str | None, Header()] = None) -> None:
+        if cutline_run not in (None, run.identity):
+            detail = f"nothing was done: this address now has another run, {run.path.name}. Reload the page to see it"
+            raise HTTPException(CONFLICT, detail)
+
+    routes = APIRouter(dependencies=[Depends(require_this_run)])
+
+    def whole_card(number: int) -> dict[str, Any]:
+        stored = run.stored(number)
+        record = stored.record
+        return card(number, record, run.preview(record)) | {"version": stored.version}
+
+    def conflict(number: int, detail: str) -> Response:
+        return json_response(whole_card(number) | {"detail": detail, "counts": run.counts()}, CONFLICT)
 
     @routes.get("/")
     def home() -> Response:
-        targets = " and ".join(TARGET_NAMES[kind] for kind in destinations.kinds)
-        return page("review", name=run.path.name, targets=targets)
+        return page("review", name=run.path.name, run=run.identity, targets=publisher and publisher.targets)
 
     @routes.get("/page/order")
     def order(show: Show = "", search: str = "") -> Response:
@@ -44,37 +50,38 @@ def page_routes(run: ReviewedRun, destinations: Destinations) -> APIRouter:
 
     @routes.get("/page/cards/{number}")
     def show_card(number: int) -> Response:
-        record = run.record(number)
-        return card(number, record, run.preview(record))
+        return json_response(whole_card(number))
 
     @routes.post("/page/cards/{number}")
-    def change_card(number: int, change: Annotated[Change, Body()]) -> Response:
-        return card(number, run.change(number, change), counts=run.counts())
+    def change_card(number: int, change: Annotated[Change, Body()], version: str | None = None) -> Response:
+        has_changed = run.has_changed(run.record(number))
+        if has_changed and accepts(change):
+            return conflict(number, f"not saved: {CHANGED.problem}")
+        try:
+            stored = run.change(number, change, version)
+        except StaleError as error:
+            return conflict(number, str(error))
+        changed = card(number, stored.record, CHANGED if has_changed else Preview())
+        return json_response(changed | {"version": stored.version, "counts": run.counts()})
+
+    @routes.post("/page/stale")
+    def stale(versions: dict[int, str]) -> Response:
+        """Which of a page's cards are out of date."""
+        numbers = [number for number, version in versions.items() if run.stored(number).version != version]
+        return json_response({"numbers": numbers, "counts": run.counts()})
 
     @routes.get("/page/download")
     def download_accepted(format: Format) -> Response:
-        return download(run.accepted(), format)
+        run.require_current()
+        return download(run.records(), format)
 
     @routes.post("/page/write")
     def write() -> Response:
-        with writing:
-            return json_response({"lines": write_accepted(run, destinations)})
+        if publisher is None:
+            raise CutlineError("there is nowhere to write: start the review with --write")
+        run.require_current()
+        if not (published := list(publisher.publish(run))):
+            raise CutlineError(NONE_ACCEPTED)
+        return json_response({"lines": account(published)})
 
     return routes
-
-
-def write_accepted(run: ReviewedRun, destinations: Destinations) -> list[str]:
-    """Write as `cutline apply` does, and say what came of it."""
-    if not destinations.kinds:
-        raise CutlineError("there is nowhere to write: start the review with --write")
-    records = only_accepted(run.accepted())
-    photos = run.whereabouts()
-    with Filer(destinations, run.path) as filer:
-        outcomes = [write_found(filer, photos, record) for record in records]
-    failures = [f"{outcome.photo}: {outcome.error}" for outcome in outcomes if outcome.error]
-    written = sum(bool(outcome.changes) and not outcome.error for outcome in outcomes)
-    notes = failures + [line for outcome in outcomes for line in outcome.kept]
-    summary = (
-        f"{written:,} written, {len(outcomes) - written - len(failures):,} left as they were, {len(failures):,} failed."
-    )
-    return [summary, *notes[:MAX_NOTES], *[f"… and {len(notes) - MAX_NOTES:,} more."] * (len(notes) > MAX_NOTES)]

@@ -1,20 +1,21 @@
-"""A finished run under review. Every change is in its file before it is reported as made."""
+"""A finished run under review. Its file is the one home of each decision: pages and written files only follow it."""
 
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from cutline.errors import CutlineError, PhotoError
+from cutline.errors import CutlineError, PhotoError, PictureChangedError
 from cutline.files import DATA_MEGABYTES, check_size, replacing
 from cutline.language.words import fold
 from cutline.library.whereabouts import Whereabouts
 from cutline.outputs.report.doubts import rank, status
-from cutline.outputs.report.preview import Preview, preview
-from cutline.outputs.results import read_results
-from cutline.photos.fingerprint import stamp
+from cutline.outputs.report.preview import CHANGED, Preview, preview
+from cutline.outputs.results import read_lines
+from cutline.photos.fingerprint import digest, stamp
 from cutline.record import Record
 from cutline.web.changes import ACCEPTED, Change, revise
 
@@ -30,21 +31,41 @@ STATUSES: dict[Show, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+class StaleError(CutlineError):
+    """A change was meant for a version of the record that is no more."""
+
+
+@dataclass(frozen=True)
 class StoredRecord:
     """A record, kept as its line: that is smaller, and saving need not serialise the whole run again."""
 
     line: bytes
+    image: str
     status: str
     rank: tuple[float, ...]
-    words: str
 
     @staticmethod
-    def of(record: Record) -> "StoredRecord":
-        words = [record.image, *(caption.text for caption in record.captions), *(line.text for line in record.text)]
+    def of(line: str, record: Record) -> "StoredRecord":
         state = status(record)
-        place = rank(record) if state == "doubtful" else ()
-        return StoredRecord(f"{record.to_json()}\n".encode(), state, place, " ".join(map(fold, words)))
+        place = (ORDER.index(state), *(rank(record) if state == "doubtful" else ()))
+        return StoredRecord(f"{line.strip()}\n".encode(), record.image, state, place)
+
+    @property
+    def record(self) -> Record:
+        return Record.from_json(self.line.decode())
+
+    @property
+    def version(self) -> str:
+        """Made from the content, so it outlives a restart and needs no field in the file."""
+        return digest(self.line)
+
+    @cached_property
+    def words(self) -> str:
+        record = self.record
+        texts = [record.image, record.kind, *(it.text for it in record.captions), *(it.text for it in record.text)]
+        texts += [it.name for it in record.entities]
+        texts += [name for it in record.concepts for name in (*it.parents, it.name)]
+        return " ".join(map(fold, texts))
 
 
 class ReviewedRun:
@@ -53,52 +74,79 @@ class ReviewedRun:
         self._stamp = stamp(path)
         if path.is_file():  # a review holds the whole run
             check_size(path, path.stat().st_size, DATA_MEGABYTES)
-        self._entries = [StoredRecord.of(record) for record in read_results(path)]
-        self._saving = threading.Lock()
-        self._photos = self.whereabouts()
+        self._entries = [StoredRecord.of(line, record) for line, record in read_lines(path)]
         if not self._entries:
             raise CutlineError(f"{path} has no records to review")
+        self.identity = digest("\0".join([str(path.resolve()), *(entry.image for entry in self._entries)]))
+        """The same for as long as each number means the same photo."""
+        self._saving = threading.Lock()
+        self._photos = self.whereabouts()
 
-    def record(self, number: int) -> Record:
+    def stored(self, number: int) -> StoredRecord:
         if not 0 <= number < len(self._entries):
             raise CutlineError(f"{self.path} has no record number {number}")
-        return Record.from_json(self._entries[number].line.decode())
+        return self._entries[number]
+
+    def record(self, number: int) -> Record:
+        return self.stored(number).record
+
+    def records(self) -> Iterator[Record]:
+        """All of them as they are at this moment, whatever is decided while they are read."""
+        return (entry.record for entry in self._entries)
 
     def whereabouts(self) -> Whereabouts:
-        return Whereabouts(self.path, lambda: map(self.record, range(len(self._entries))))
+        return Whereabouts(self.path, self.records)
 
     def preview(self, record: Record) -> Preview:
         """Of the record's own picture, and never of another that has taken its name."""
-        try:
-            return preview(self._photos.find(record))
-        except PhotoError as error:
-            return Preview(problem=str(error))
+        place = self._locate(record)
+        return preview(place) if isinstance(place, Path) else place
 
-    def accepted(self) -> Iterator[Record]:
-        return (self.record(number) for number, entry in enumerate(self._entries) if entry.status in ACCEPTED)
+    def has_changed(self, record: Record) -> bool:
+        """Whether another picture has taken the place of the record's."""
+        return self._locate(record) == CHANGED
 
     def order(self, show: Show = "", search: str = "") -> list[int]:
         """The numbers of the matching records: the most doubtful first, and those already decided last."""
         words = [fold(word) for word in search.split()]
         ranked = [
-            (ORDER.index(entry.status), entry.rank, number)
+            (entry.rank, number)
             for number, entry in enumerate(self._entries)
             if entry.status in STATUSES[show] and all(word in entry.words for word in words)
         ]
-        return [number for *_, number in sorted(ranked)]
+        return [number for _, number in sorted(ranked)]
 
     def counts(self) -> dict[Show, int]:
         tally = Counter(entry.status for entry in self._entries)
         return {show: sum(tally[state] for state in states) for show, states in STATUSES.items()}
 
-    def change(self, number: int, change: Change) -> Record:
+    def change(self, number: int, change: Change, version: str | None = None) -> StoredRecord:
+        """Save the change. Raises StaleError if the record is no longer at `version`."""
         with self._saving:
+            if version not in (None, self.stored(number).version):
+                raise StaleError("not saved: another tab has changed this photo, which is now shown as it stands")
             record = revise(self.record(number), change)
             entries = self._entries.copy()
-            entries[number] = StoredRecord.of(record)
-            if stamp(self.path) != self._stamp:
-                raise CutlineError(f"not saved: another program has changed {self.path}; start the review again")
+            entries[number] = StoredRecord.of(record.to_json(), record)
+            self._require_own_file("not saved")
             with replacing(self.path) as partial, partial.open("wb") as file:
                 file.writelines(entry.line for entry in entries)
             self._entries, self._stamp = entries, stamp(self.path)
-            return record
+            return entries[number]
+
+    def require_current(self) -> None:
+        """For whatever hands the decisions on."""
+        with self._saving:
+            self._require_own_file("nothing was written")
+
+    def _require_own_file(self, consequence: str) -> None:
+        if stamp(self.path) != self._stamp:
+            raise CutlineError(f"{consequence}: another program has changed {self.path}; start the review again")
+
+    def _locate(self, record: Record) -> Path | Preview:
+        try:
+            return self._photos.find(record)
+        except PictureChangedError:
+            return CHANGED
+        except PhotoError as error:
+            return Preview(problem=str(error))

@@ -1,19 +1,34 @@
 """`cutline serve`. It keeps nothing between requests: the page holds its own photos and records."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Body, FastAPI, File, Request, Response
+from pydantic import Field
 
-from cutline.outputs.report.preview import preview
-from cutline.record import Record
+from cutline.options import Options
+from cutline.outputs.report.preview import Preview, preview
+from cutline.photos.find import SUFFIXES
+from cutline.record import Box, Record
 from cutline.web.api import CAPTIONS_PATH, PhotoQueue, Upload, api_routes
 from cutline.web.base_app import bare_app, protect
-from cutline.web.changes import Change, revise
+from cutline.web.changes import Change, recaptioned, revise
 from cutline.web.download import Format, download
 from cutline.web.limits import QueueLimit
-from cutline.web.pages import card, page
+from cutline.web.pages import card, json_response, page
 
 CARDS_PATH = "/page/cards"
+MAX_AT_ONCE = 4
+"""A browser has six connections to a host, and decisions must not wait for one."""
+
+
+class CardUpload(Upload):
+    focus_box: Box | None = None
+    previous: str | None = Field(None, description="The record that the card has now.")
+    keep: bool = Field(False, description="Whether a person has settled on its captions.")
+
+    def options(self, settings: Options) -> Options:
+        return replace(super().options(settings), focus_box=self.focus_box)
 
 
 def service_app(worker: PhotoQueue, *, token: str | None, megabytes: int, places: int) -> FastAPI:
@@ -29,18 +44,22 @@ def page_routes(worker: PhotoQueue, megabytes: int) -> APIRouter:
 
     @routes.get("/")
     def home() -> Response:
-        return page("serve", name="New captions", megabytes=megabytes)
+        at_once = min(worker.concurrency, MAX_AT_ONCE)
+        return page("serve", name="New captions", megabytes=megabytes, at_once=at_once, suffixes=sorted(SUFFIXES))
 
     @routes.post(CARDS_PATH)
-    async def new_card(request: Request, number: int, upload: Annotated[Upload, File()]) -> Response:
-        def present(record: Record, photo: bytes) -> Response:
-            return card(number, record, preview(photo), can_focus=True)
+    async def new_card(request: Request, number: int, upload: Annotated[CardUpload, File()]) -> Response:
+        previous = Record.from_json(upload.previous) if upload.previous else None
+
+        def present(made: Record, photo: bytes) -> Response:
+            record = recaptioned(previous, made, keep=upload.keep) if previous else made
+            return json_response(card(number, record, preview(photo), can_focus=True))
 
         return await worker.answer(request, upload, present)
 
     @routes.post("/page/cards/{number}")
     def change_card(number: int, record: Record, change: Annotated[Change, Body()]) -> Response:
-        return card(number, revise(record, change), can_focus=True)
+        return json_response(card(number, revise(record, change), Preview(), can_focus=True))
 
     @routes.post("/page/download")
     def download_accepted(format: Format, records: list[Record]) -> Response:

@@ -1,6 +1,7 @@
 import base64
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 
 from cutline.errors import CutlineError
 from cutline.outputs.report import document, write_report
-from cutline.record import Record
+from cutline.record import Concept, Record
 from tests.browser import (
     DOOR,
     MARKUP,
@@ -21,6 +22,7 @@ from tests.browser import (
     tab_to,
     violations,
 )
+from tests.outputs.records import record
 
 
 @pytest.fixture
@@ -84,10 +86,12 @@ def test_the_keyboard_reaches_all_the_evidence(page, report):
 
     tab_to(page, page.locator("summary", has_text="Names"))
     page.keyboard.press("Enter")
-    assert [row.split() for row in page.locator(".entities tbody tr").all_inner_texts()] == [
-        ["Wisbech", "LOC", "6.0", "Kept", "headline", "+4.0,", "type", "+2.0"],
-        ["Bob", "Reed", "PER", "2.5", "Dropped:", "it", "scores", "under", "3", "type", "+2.5"],
-    ]
+    expect(page.locator(".entities tbody tr")).to_have_text(
+        [
+            "Wisbech place Yes, so it is kept in the headline",
+            "Bob Reed person Not enough, so it is left out mostly quoted",
+        ]
+    )
     page.keyboard.press("j")
     expect(page.get_by_role("article", name="dog.jpg")).to_be_focused()
 
@@ -122,6 +126,28 @@ def test_a_thousand_photos_can_be_filtered_and_searched(page, report):
     page.get_by_role("searchbox").fill("CAFE 999")
     expect(shown).to_have_text(["999.jpg"])
     expect(page.get_by_role("status")).to_have_text("1 of 1,000 photos shown")
+
+
+def test_names_keywords_and_any_apostrophe_are_found_and_a_phone_shows_the_legend(page, report):
+    skier = replace(plain("skier.jpg", "Ana's Straße."), concepts=(Concept("slalom", 0.9, parents=("Sport",)),))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(report(shop(), plain("bar.jpg", "Larry’s bar."), skier).as_uri())
+    for mark in page.locator(".legend .mark").all():
+        expect(mark).to_be_in_viewport()
+    expect(page.locator(".legend .mark")).to_have_count(6)
+    searches = {"bob reed": "shop", "slalom": "skier", "larry's": "bar", "sport": "skier", "Larry’s": "bar"}
+    for words, name in (searches | {"Ana’s strasse": "skier"}).items():
+        page.get_by_role("searchbox").fill(words)
+        expect(page.locator(".card:not([hidden]) h2")).to_have_text([f"{name}.jpg"])
+
+
+def test_a_replaced_photo_is_not_shown_with_the_old_evidence(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(jpeg())
+    made = record(tmp_path / "a.jpg", had=())
+    (tmp_path / "a.jpg").write_bytes(jpeg("red", (64, 64)))
+    write_report(tmp_path / "r.html", [made])
+    html = (tmp_path / "r.html").read_text("utf-8")
+    assert ('<span class="badge changed">Changed</span>' in html, "<img" in html) == (True, False)
 
 
 def test_previews_are_upright_and_carry_no_metadata(tmp_path):

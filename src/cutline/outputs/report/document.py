@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from cutline.files import replacing
 from cutline.outputs.report.doubts import rank, status
-from cutline.outputs.report.preview import FULL_SIDE, preview
+from cutline.outputs.report.preview import CHANGED, FULL_SIDE, Preview, preview
 from cutline.outputs.report.view import Renderer
+from cutline.photos.fingerprint import Fingerprint
 from cutline.record import Record
 
 MAX_PHOTOS = 5000
@@ -42,8 +43,14 @@ def write_report(
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         file.write(opening)
         for number, record in enumerate(shown):
-            file.write(view.render("card.html", number=number, record=record, preview=preview(locate(record), side)))
+            picture = _preview(record, locate(record), side)
+            file.write(view.render("card.html", number=number, record=record, preview=picture))
         file.write(closing)
+
+
+def _preview(record: Record, photo: Path, side: int) -> Preview:
+    shown, then = preview(photo, side), Fingerprint.parse(record.file_fingerprint)
+    return CHANGED if shown.url and then and not then.matches(photo) else shown
 
 
 def _doubted_first(record: Record) -> tuple[bool, float]:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from cutline.errors import PhotoError, describe
+from cutline.errors import PhotoError, PictureChangedError, describe
 from cutline.photos.decode import decode
 
 FULL_SIDE = 1200
@@ -20,6 +20,11 @@ class Preview:
     """How large to show it, in CSS pixels."""
     problem: str | None = None
     """Why there is no picture. The captions are still worth showing."""
+    has_changed: bool = False
+
+
+CHANGED = Preview(problem=str(PictureChangedError()), has_changed=True)
+"""The evidence is of another picture, so the one that is there now is not shown."""
 
 
 def preview(source: Path | bytes, side: int = FULL_SIDE) -> Preview:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from cutline.outputs.report.doubts import doubts, status
 from cutline.outputs.report.marks import mark_up
+from cutline.outputs.report.names import reasons, type_of
 
 
 class Renderer:
@@ -25,7 +26,7 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals.update(doubts=doubts, status=status, mark_up=mark_up)
+        self._templates.globals.update(doubts=doubts, status=status, mark_up=mark_up, reasons=reasons, type_of=type_of)
         self._templates.filters["percent"] = lambda fraction: f"{fraction:.2%}"
 
     def render(self, template: str, **values: Any) -> str:

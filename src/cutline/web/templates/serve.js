@@ -1,115 +1,129 @@
-// New photos. The page holds them and their records, and sends the service one photo at a time.
+// New photos. The service keeps nothing, so each card holds its own file, record, sign and article.
 
 const intake = document.querySelector("#intake");
-const fromTemplate = (id) => document.getElementById(id).content.cloneNode(true);
 const accepted = (record) => ["accepted", "edited"].includes(record.review);
 const records = () => [...cards.children].map((card) => photos.get(card).record).filter(Boolean);
-let line = Promise.resolve();
+const pause = (seconds) => new Promise((resume) => setTimeout(resume, 1000 * seconds));
 let notDownloaded = false;
 
-desk.send = (number, record, change) => ask(`page/cards/${number}`, { record, change });
+desk.send = (photo, change) => {
+  const record = change.action === "restore" ? lastChangeTo(photo).before : photo.record;
+  return ask(`page/cards/${photo.number}`, { record, change });
+};
 desk.changed = () => {
   const count = records().filter(accepted).length;
   notDownloaded = count > 0;
   document.querySelector("#progress").textContent = `${count} of ${cards.children.length} accepted`;
 };
-
-function setBusy(card, doing) {
-  card.ariaBusy = Boolean(doing);
-  card.querySelector("header").dataset.doing = doing;
-}
-
-async function upload(card, form) {
-  for (;;) {
-    setBusy(card, "Writing…");
-    try {
-      return await ask(`page/cards?number=${photos.get(card).number}`, form);
-    } catch (error) {
-      if (error.response?.status !== 503) throw error;
-      setBusy(card, "The service is busy. Waiting…");
-      await new Promise((resume) => setTimeout(resume, 1000 * (error.response.headers.get("Retry-After") ?? 5)));
-    }
-  }
-}
-
-async function captionNow(card, form) {
-  const photo = photos.get(card);
-  const captioned = photo.record?.captions.length;
-  try {
-    const { megabytes } = intake.dataset;
-    if (photo.file.size > megabytes * 1e6) throw new Error(`The file is over the limit of ${megabytes} MB.`);
-    const answer = await upload(card, form);
-    if (captioned && answer.record.error) throw new Error(answer.record.error);
-    if (captioned) photo.history.push(photo.record);
-    redraw(card, answer, [":scope > header", "figure", ".panel"]);
-    say(`${photo.file.name}: ${answer.record.error ?? answer.record.captions[0].text}`);
-  } catch (error) {
-    if (!captioned) {
-      card.querySelector(".panel").replaceChildren(fromTemplate("lost"));
-      card.querySelector(".error").textContent = error.message;
-    }
-    throw error;
-  } finally {
-    setBusy(card, "");
-    desk.changed();
-  }
-}
-
-function caption(card, focus) {
-  const form = new FormData(intake);
-  form.set("photo", photos.get(card).file);
-  if (focus) form.set("focus", focus);
-  setBusy(card, "Waiting…");
-  const turn = line.then(() => captionNow(card, form));
-  line = turn.catch(() => {});
-  return turn;
-}
-
-actions.again = (card) => caption(card);
-actions.focus = (card, { dataset }) => {
-  const sign = signsOf(card).find((sign) => sign.dataset.box === dataset.box);
-  return caption(card, sign.querySelector("bdi").textContent);
+desk.drawn = ({ card, sign }) => {
+  for (const button of signsOf(card)) button.ariaPressed = button.dataset.box === sign?.box;
 };
 
-cards.addEventListener("click", ({ target }) => {
-  const sign = target.closest(".signs button, rect");
-  if (sign && !editing(sign.closest(".card"))) act("focus", sign);
-});
+// The service is sent only as many photos as it captions at once.
+let freeTurns = Number(intake.dataset.atOnce);
+const line = [];
 
-function add(files) {
-  const added = [...files].map((file) => {
-    const card = fromTemplate("waiting").firstElementChild;
-    card.querySelector("h2").textContent = file.name;
-    photos.set(card, { number: cards.children.length, file, history: [] });
-    cards.append(card);
-    caption(card).catch((error) => Promise.reject(new Error(`${file.name}: ${error.message}`)));
-    return card;
-  });
-  if (!editing()) visit(added[0]);
+async function inTurn(work) {
+  if (--freeTurns < 0) await new Promise((start) => line.push(start));
+  try {
+    return await work();
+  } finally {
+    freeTurns++;
+    line.shift()?.();
+  }
 }
 
-document.querySelector("#photos").addEventListener("change", ({ target }) => {
-  add(target.files);
-  target.value = "";
+function showWait(photo, doing, since) {
+  const wait = photo.card.querySelector(".wait");
+  if (!doing && wait.contains(document.activeElement)) photo.card.focus({ preventScroll: true });
+  wait.hidden = !doing;
+  clearInterval(photo.clock);
+  const tell = () => (wait.firstElementChild.textContent = since ? `${doing} ${Math.round((Date.now() - since) / 1000)} s` : doing);
+  tell();
+  if (since) photo.clock = setInterval(tell, 1000);
+}
+
+async function upload(photo, form, signal) {
+  for (const since = Date.now(); !signal.aborted; ) {
+    showWait(photo, "Writing…", since);
+    try {
+      return await ask(`page/cards?number=${photo.number}`, form, signal);
+    } catch (error) {
+      if (error.response?.status !== 503) throw error;
+      showWait(photo, "The service is busy. Waiting…", since);
+      await pause(error.response.headers.get("Retry-After") ?? 5);
+    }
+  }
+}
+
+// The style and the number are the page's, as they stand. All else is the photo's own.
+function formFor(photo, sign) {
+  const form = new FormData(photo.card.querySelector(".own form"));
+  for (const name of ["style", "n"]) form.set(name, intake.elements[name].value);
+  form.set("photo", photo.file, photo.name);
+  if (sign) form.set("focus", sign.text);
+  for (const edge of sign?.box.split(" ") ?? []) form.append("focus_box", edge);
+  if (photo.record?.captions.length) {
+    const past = undoable.filter((change) => change.photo === photo).map((change) => change.before);
+    form.set("previous", JSON.stringify(photo.record));
+    form.set("keep", photo.record.review !== "rejected" && [photo.record, ...past].some(accepted));
+  }
+  return form;
+}
+
+async function caption(photo, sign) {
+  const { megabytes } = intake.dataset;
+  if (photo.file.size > megabytes * 1e6) return notify(photo.card, `The file is over the limit of ${megabytes} MB.`);
+  photo.captioning?.abort();
+  const { signal } = (photo.captioning = new AbortController());
+  signal.onabort = () => showWait(photo, "");
+  notify(photo.card, "");
+  showWait(photo, "Waiting for its turn…");
+  const form = formFor(photo, sign);
+  try {
+    const answer = await inTurn(() => upload(photo, form, signal));
+    if (signal.aborted) return;
+    const before = photo.record?.captions ?? [];
+    if (before.length) undoable.push({ photo, before: photo.record, sign: photo.sign });
+    photo.sign = sign;
+    redraw(photo, answer, { whole: true });
+    const made = answer.record.captions.find(({ text }) => !before.some((old) => old.text === text));
+    say(`${photo.name}: ${answer.record.error ?? made?.text ?? "the same caption again."}`);
+    desk.changed();
+  } catch (error) {
+    if (!signal.aborted) notify(photo.card, `Captioning failed. ${error.message}`);
+  } finally {
+    if (!signal.aborted) showWait(photo, "");
+  }
+}
+
+// These do not wait for the caption, so the card takes other actions meanwhile. Any action cancels the wait.
+actions.again = (photo) => void caption(photo, photo.sign);
+actions.stop = (photo) => photo.record || notify(photo.card, "Cancelled.");
+actions.focus = (photo, { dataset: { box } }) => {
+  const text = signsOf(photo.card).find((sign) => sign.dataset.box === box).firstElementChild.textContent;
+  caption(photo, box === photo.sign?.box ? undefined : { box, text });
+};
+
+cards.addEventListener("click", ({ target, detail }) => {
+  const sign = target.closest(".signs button, rect");
+  if (sign && detail < 2 && !editing(sign.closest(".card"))) actOn("focus", sign);
 });
-// Text copied from a word processor brings a picture of itself, which is not a photo to caption.
-addEventListener("paste", ({ clipboardData, target }) => target.matches("textarea, [type=text]") || add(clipboardData.files));
-addEventListener("dragover", (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.add("dragging");
-});
-addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-addEventListener("drop", (event) => {
-  document.body.classList.remove("dragging");
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  add(event.dataTransfer.files);
-});
-intake.addEventListener("submit", (event) => event.preventDefault());
+
+function addPhoto({ file, name = file.name }) {
+  const card = document.querySelector("#waiting").content.firstElementChild.cloneNode(true);
+  const photo = { card, number: cards.children.length, file, name };
+  card.querySelector("h2").textContent = name;
+  for (const field of card.querySelector(".own form")) field.value = intake.elements[field.name].value;
+  photos.set(card, photo);
+  cards.append(card);
+  caption(photo);
+  return card;
+}
 
 document.querySelector("#download").addEventListener("submit", async (event) => {
   event.preventDefault();
+  await saveOpenEdits();
   await download(records().filter(accepted));
   notDownloaded = false;
 });
