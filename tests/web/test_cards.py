@@ -44,6 +44,8 @@ def test_a_hung_model_is_shown_and_can_be_cancelled_while_other_cards_work(page)
         drop(page, "hung.jpg")
         hung = page.get_by_role("article", name="hung.jpg")
         expect(hung.locator(".wait")).to_have_text(re.compile(r"Writing… [1-9]\d* s"))
+        while not model.asked:
+            page.wait_for_timeout(20)
         other = captioned(page, "other.jpg")
         press(other, "Accept")
         expect(other.locator(".badge")).to_have_text("Accepted")

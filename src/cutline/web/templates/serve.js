@@ -113,7 +113,7 @@ cards.addEventListener("click", ({ target, detail }) => {
 function addPhoto({ file, name = file.name }) {
   const card = document.querySelector("#waiting").content.firstElementChild.cloneNode(true);
   const photo = { card, number: cards.children.length, file, name };
-  card.querySelector("h2").textContent = name;
+  card.ariaLabel = card.querySelector("h2").textContent = name;
   for (const field of card.querySelector(".own form")) field.value = intake.elements[field.name].value;
   photos.set(card, photo);
   cards.append(card);
