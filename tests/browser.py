@@ -1,4 +1,4 @@
-"""Headless browsers, and records with every kind of evidence to show in them."""
+"""Headless Chromium, and records with every kind of evidence to show in it."""
 
 import io
 import os
@@ -21,7 +21,6 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 AXE_RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 
@@ -46,21 +45,6 @@ def page(browser):
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: faults.append(line.text) if "Security Policy" in line.text else None)
         yield page
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def firefox():
-    """A page in the system's Firefox. The channel speaks WebDriver BiDi, so it needs no patched build and no driver."""
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("Firefox is absent")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=OFFLINE)
-        page, faults = launched.new_page(viewport={"width": 1280, "height": 900}), []
-        page.on("pageerror", lambda error: faults.append(error.message))
-        yield page
-        launched.close()
     assert faults == []
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from cutline.library.destinations import Destinations
 from cutline.outputs.exports import export
-from tests.browser import browser, firefox, jpeg, page  # noqa: F401
+from tests.browser import browser, jpeg, page  # noqa: F401
 from tests.web.serving import reviewing
 
 
