@@ -75,9 +75,14 @@ class Captioner:
             return Record(image=name, error=str(error))
 
     def _describe(self, name: str, source: Path | bytes, story: "StorySource | None", options: Options) -> Record:
-        models, wanted, picture = self._models, briefs(options), decode(source)
+        models, picture = self._models, decode(source)
         foreign_language(options.language, capable=models.is_capable)  # a model that cannot translate stops the run
-        facts = gather(models, picture, options, source)
+        return self._caption(name, picture, gather(models, picture, options, source), story, options)
+
+    def _caption(
+        self, name: str, picture: Image, facts: Facts, story: "StorySource | None", options: Options
+    ) -> Record:
+        models, wanted = self._models, briefs(options)
         # Transcripts, decorations and the like need no model.
         plain = (
             []

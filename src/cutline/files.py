@@ -91,14 +91,20 @@ def read_text(path: Path, megabytes: int = DATA_MEGABYTES) -> str:
 
 def decode_text(data: bytes, name: str = "") -> str:
     """The text, with "\\n" for line ends. Raises UnicodeError for binary data. A guess is reported under `name`."""
+    encoding = encoding_of(data)
+    if name and not encoding.lower().startswith(("utf", "ascii")):
+        logging.getLogger(__name__).warning(
+            "%s was read as %s. If letters look wrong, save it as UTF-8.", name, encoding
+        )
+    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes) -> str:
+    """Raises UnicodeError for binary data."""
     import chardet
 
     telling = PLAIN_LINE.sub(b"", data)
     encoding = chardet.detect(telling, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise UnicodeError("binary data")
-    if name and not encoding.lower().startswith(("utf", "ascii")):
-        logging.getLogger(__name__).warning(
-            "%s was read as %s. If letters look wrong, save it as UTF-8.", name, encoding
-        )
-    return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    return encoding

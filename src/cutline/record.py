@@ -24,6 +24,7 @@ Kind = Literal[
     "photo", "drawing", "logo", "icon", "chart", "diagram", "screenshot", "document", "decoration", "unclear"
 ]
 Review = Literal["pending", "accepted", "edited", "rejected"]
+Finding = Literal["missing", "placeholder", "decorative", "present"]
 
 MISFIT = "it may belong to another picture"
 """The warning that outranks every doubt."""
@@ -102,6 +103,26 @@ class ArticleMatch:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Spot:
+    """Where a picture is used in a document."""
+
+    line: int
+    number: int
+    """Its place among the document's pictures, from 0."""
+    location: str
+    """The document's whole path, by way of the folder of the results file."""
+    root: str
+    """Likewise, the folder that the document may read from."""
+    fetch: bool = False
+    document_digest: str
+    picture_digest: str = ""
+    heading: str = ""
+    caption: str = ""
+    nearby: str = ""
+    link: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record:
     """One photo's result. A photo that failed has an `error` and no captions."""
 
@@ -125,6 +146,11 @@ class Record:
     """The photo's whole path, by way of the folder of the results file: "/trip/./photos/a.jpg"."""
     writer: str | None = field(default=None, repr=False)
     """What identifies the weights that wrote the captions."""
+    document: str | None = field(default=None, repr=False)
+    """From `cutline alt` alone, as are the next three: the file that holds the picture."""
+    finding: Finding | None = field(default=None, repr=False)
+    alt_before: str | None = field(default=None, repr=False)
+    spot: Spot | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain dictionaries and lists."""

@@ -11,6 +11,7 @@ import typer
 
 from cutline import __version__
 from cutline.cli import index
+from cutline.cli.alt import alt
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
 from cutline.cli.check import check
@@ -49,6 +50,7 @@ def cutline(
 
 
 app.command()(caption)
+app.command()(alt)
 app.command()(check)
 app.command()(apply)
 app.command()(undo)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from cutline.cli import write_flags as flags
+from cutline.errors import CutlineError
 
 
 class Line(StrEnum):
@@ -41,8 +42,11 @@ def apply(
     Text that a person wrote after the run stays, even with --overwrite.
     """
     from cutline.cli.progress import tallying
+    from cutline.documents.stored import is_of_documents
     from cutline.library import apply as applying
 
+    if is_of_documents(results):
+        raise CutlineError(f"{results} holds alt text for documents: cutline alt PATH -o {results} --write writes it")
     flags.refuse_idle(context.params)
     destinations = flags.destinations(context.params)
     with tallying(applying.count_records(results), dry_run=dry_run, resumable=True) as tally:

@@ -12,7 +12,7 @@ from cutline.errors import CutlineError
 
 def undo(
     paths: Annotated[
-        list[Path] | None, Argument(help="Results files, photos or folders.", show_default="the last run")
+        list[Path] | None, Argument(help="Results files, photos, documents or folders.", show_default="the last run")
     ] = None,
     dry_run: flags.DryRun = False,
 ) -> None:
@@ -26,12 +26,11 @@ def undo(
     Text that a person has edited since then stays.
     """
     from cutline.cli.progress import tallying
-    from cutline.library import undo as undoing
+    from cutline.documents import undo as undoing
     from cutline.library.history import History
-    from cutline.library.run import Result
 
     with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
-        for outcome in undoing.undo(history, paths or (), dry_run=dry_run):
-            tally.add(Result(str(outcome.photo), outcome=outcome))
+        for result in undoing.undo(history, paths or (), dry_run=dry_run):
+            tally.add(result)
         if not tally.counts:
             raise CutlineError("there is nothing to undo" + (f" for {', '.join(map(str, paths))}" if paths else ""))

@@ -1,0 +1,53 @@
+"""`cutline alt`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutline.errors import CutlineError
+
+
+def alt(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="HTML, Markdown, notebooks, DOCX, PPTX, EPUB or folders.")
+    ],
+    check: Annotated[bool, typer.Option("--check", help="Only list what is missing, and exit 1 if any is.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Write the proposals into the documents.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace what people wrote, or marked as decoration.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one record for each use of a picture.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="RUN.jsonl", help="Store the run, to resume and review it.")
+    ] = None,
+    root: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The site's top folder.", show_default="the folder given")
+    ] = None,
+    fetch: Annotated[bool, typer.Option("--fetch", help="Download the pictures that are on the web.")] = False,
+    model: Annotated[str | None, typer.Option(metavar="NAME|FOLDER|RUN", help="The model that writes.")] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible chat server.")] = None,
+) -> None:
+    """Fix the alt text in a site, a book or a slide deck.
+
+    \b
+      cutline alt site/ --check          what is missing; needs no model
+      cutline alt site/ -o alt.jsonl     proposals, for cutline review; changes nothing
+      cutline alt talk.pptx --write      write at once; cutline undo takes it back
+
+    PDF is not handled.
+    """
+    from cutline.cli.alt_run import AltRun
+    from cutline.documents.opening import find_documents
+    from cutline.documents.stored import storing
+
+    if check and (write or overwrite):
+        raise CutlineError("--check changes nothing, so it does not go with --write or --overwrite")
+    if check and output and output.exists():
+        raise CutlineError(f"--check would replace the proposals in {output}; name another file")
+    files = find_documents(paths, root, fetch=fetch)
+    with storing(output) as stored:
+        run = AltRun(files, stored, as_json=as_json)
+        is_sound = run.check() if check else run.propose(model, server, output, overwrite=overwrite, write=write)
+    if not is_sound:
+        raise typer.Exit(1)

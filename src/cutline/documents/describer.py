@@ -1,0 +1,83 @@
+"""Alt text for one use of a picture. However often a picture is used, the models look at it once."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from cutline.captioner import Captioner
+from cutline.documents.actions import Icons
+from cutline.documents.context import PageContext
+from cutline.documents.document import Setting
+from cutline.documents.purpose import for_its_place, with_its_link
+from cutline.errors import PhotoError
+from cutline.gathering import gather
+from cutline.language.shorten import shorten
+from cutline.options import Options
+from cutline.photos.decode import decode
+from cutline.photos.fingerprint import digest
+from cutline.record import Caption, Record
+from cutline.signs.flat import is_blank
+from cutline.signs.plain import write_plainly
+from cutline.writing.brief import DEFAULT_LIMITS, Brief
+from cutline.writing.check import check
+from cutline.writing.facts import Facts
+
+ALT = Options(style="alt")
+OTHER_LANGUAGE = "the page is not in English, and this text is"
+
+
+@dataclass
+class _Seen:
+    facts: Facts
+    words: str
+    """Its text, if it is little but text."""
+    description: Record | None = None
+
+
+class Describer(Captioner):
+    def propose(self, data: bytes, address: str, setting: Setting) -> Record:
+        """Raises PhotoError."""
+        picture = cache(lambda: decode(data))
+        if (seen := self._seen.get(key := digest(data))) is None:
+            facts = gather(self._models, picture(), ALT, data)
+            facts = replace(facts, kind="decoration") if is_blank(picture()) and not facts.lines else facts
+            plain = write_plainly(picture(), facts, Brief(style="alt")) if facts.kind != "unclear" else None
+            seen = self._seen[key] = _Seen(facts, plain[0].text if plain else "")
+        facts = seen.facts
+        if caption := for_its_place(facts.kind, seen.words, address, setting, lambda: self._action(facts)):
+            text = (
+                caption.text
+                if DEFAULT_LIMITS["alt"].allows(caption.text)
+                else shorten(caption.text, DEFAULT_LIMITS["alt"])
+            )
+            # The rules only copy from the picture and the page.
+            vouched = replace(facts, context=text, warnings=())
+            return facts.record(address, [check(replace(caption, text=text, style="alt"), vouched)])
+        if seen.description is None:
+            options = replace(ALT, also=("long",)) if facts.kind == "chart" else ALT
+            informed = self._context.inform(facts, setting, address)
+            seen.description = self._caption(address, picture(), informed, None, options)
+        alt, *others = seen.description.captions
+        if not alt.text or facts.kind == "unclear":
+            raise PhotoError("nothing can be made out in the picture")
+        return replace(seen.description, captions=(_in_setting(alt, setting), *others))
+
+    def _action(self, facts: Facts) -> str | None:
+        return None if facts.vector is None else self._icons.action(facts.vector)
+
+    @cached_property
+    def _seen(self) -> dict[str, _Seen]:
+        return {}
+
+    @cached_property
+    def _context(self) -> PageContext:
+        return PageContext(self._models.siglip())
+
+    @cached_property
+    def _icons(self) -> Icons:
+        return Icons(self._models.siglip())
+
+
+def _in_setting(alt: Caption, setting: Setting) -> Caption:
+    alt = with_its_link(alt, setting.control)
+    is_foreign = setting.language[:2].lower() not in ("", "en")
+    return replace(alt, warnings=(*alt.warnings, OTHER_LANGUAGE)) if is_foreign else alt

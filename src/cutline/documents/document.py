@@ -1,0 +1,89 @@
+"""What every format gives: the uses of pictures in a file, and a way to change their alt text and nothing else."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cutline.errors import CutlineError
+
+NEARBY_CHARACTERS = 400
+
+
+class DocumentError(CutlineError):
+    """One document cannot be read or written, and the others can go on. The message leaves out its name."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`text` in the place of the characters from `start` to `end`. `part` names a file inside an archive."""
+
+    start: int
+    end: int
+    text: str
+    part: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Control:
+    """The link or button that a picture stands in."""
+
+    target: str | None = None
+    """Where a link leads. A button has none."""
+    is_named: bool = False
+    """Whether something other than the picture already says what it is."""
+    title: str = ""
+    """Its tooltip, or else the title of what it leads to."""
+    leads_home: bool = False
+    hints: str = ""
+    """What its author called it in the markup: "btn-search"."""
+    submits: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What a document says round a picture."""
+
+    heading: str = ""
+    caption: str = ""
+    before: str = ""
+    beside: str = ""
+    """The text in the picture's own paragraph."""
+    after: str = ""
+    control: Control | None = None
+    site: str = ""
+    language: str = ""
+
+    @property
+    def nearby(self) -> str:
+        most = NEARBY_CHARACTERS
+        before = self.before if len(self.before) <= most else "…" + self.before[-most:].partition(" ")[2]
+        rest = (it if len(it) <= most else it[:most].rpartition(" ")[0] + "…" for it in (self.beside, self.after))
+        return "\n".join(filter(None, (before, *rest)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    """One use of a picture. What a check does not need is found only when it is asked for."""
+
+    line: int
+    """For a slide deck the slide, and for a Word file the paragraph."""
+    part: str = ""
+    address: str
+    """The picture's path or URL, as the document gives it."""
+    alt: str | None
+    is_decorative: bool = False
+    picture: Callable[[], bytes]
+    """Raises PhotoError."""
+    setting: Callable[[], Setting]
+    rewrite: Callable[[str], list[Edit]] | None
+    """The edits that give it a text; an empty one marks a decoration. None where other markup decides."""
+
+
+@dataclass(frozen=True)
+class Document:
+    uses: Sequence[Use]
+    edited: Callable[[Sequence[Edit]], bytes]
+
+
+Follow = Callable[[str], bytes]
+"""Reads what an address in a document leads to. Raises PhotoError."""
+Read = Callable[[bytes, Follow], Document]

@@ -1,0 +1,1 @@
+"""One file for each kind of document. Each has a `read` that gives a `Document`."""

@@ -1,0 +1,134 @@
+"""What a web page says round a picture: its heading, its caption, the text nearby, and the link that it stands in."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+from urllib.parse import unquote
+
+from lxml import etree
+
+from cutline.documents.addresses import is_local, local_path
+from cutline.documents.document import Control, DocumentError, Follow, Setting
+from cutline.documents.formats.flow import Flow, Paragraph
+from cutline.documents.formats.templates import BLANK
+from cutline.documents.markup import Element, Source, attribute, collapsed
+from cutline.errors import PhotoError
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = frozenset(
+    "article aside blockquote br dd div dt figcaption figure footer form header hr li main nav p pre section "
+    "td th".split()
+).union(HEADINGS)
+UNSPOKEN = frozenset(("head", "script", "style", "svg", "select"))
+SPOKEN_TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)]")
+HOME = re.compile(r"(?:/|(?:\.{1,2}/)*)(?:index\.\w+)?")
+HINTS = ("id", "name", "class", "value", "type", "role", "onclick", "data-action", "data-icon", "data-testid")
+SITE_NAME = re.compile(r" [|·•–—-] ")
+
+
+def parse_html(text: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    # Browsers show what follows these tags too.
+    root = etree.fromstring(re.sub(r"</(?:body|html)\s*>", "", text, flags=re.I).encode(errors="replace"), parser)
+    if parser.error_log.filter_from_fatals():
+        raise DocumentError("its tags are nested too deeply")
+    return etree.Element("html") if root is None else root
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else collapsed("".join(SPOKEN_TEXT(element)).replace(BLANK, ""))
+
+
+class Page:
+    def __init__(self, root: Element, follow: Follow) -> None:
+        self.root, self.follow = root, follow
+        self.base = attribute(root.find("head/base"), "href")
+
+    @cached_property
+    def by_id(self) -> dict[str, Element]:
+        return {element.get("id"): element for element in reversed(self.root.xpath("//*[@id]"))}
+
+    def label(self, element: Element) -> str:
+        """The name that ARIA gives it."""
+        named = (text_of(self.by_id.get(name)) for name in element.get("aria-labelledby", "").split())
+        return collapsed(" ".join(named)) or collapsed(element.get("aria-label"))
+
+    def setting(self, picture: Element) -> Setting:
+        flow, places = self._flow
+        figure = next(picture.iterancestors("figure"), None)
+        caption = text_of(figure.find(".//figcaption")) if figure is not None else ""
+        return flow.setting(
+            places.get(picture, 0),
+            caption=caption or collapsed(picture.get("title")),
+            fallback_heading=text_of(self.root.find("head/title")),
+            control=self._control(picture),
+            site=attribute(self.root.find("head/meta[@property='og:site_name']"), "content"),
+            language=attribute(self.root, "lang"),
+        )
+
+    @cached_property
+    def _flow(self) -> tuple[Flow, dict[Element, int]]:
+        pieces: list[list[str]] = [[]]
+        headings, places = set(), {}
+        for event, element in (walk := etree.iterwalk(self.root, events=("start", "end"))):
+            if element.tag in BLOCKS:
+                pieces.append([])
+            if event == "end":
+                pieces[-1].append(element.tail or "")
+                continue
+            places[element] = len(pieces) - 1
+            if element.tag in HEADINGS:
+                headings.add(len(pieces) - 1)
+            if element.tag in UNSPOKEN:
+                walk.skip_subtree()
+            else:
+                pieces[-1].append(element.text or "")
+        texts = (collapsed("".join(parts).replace(BLANK, "")) for parts in pieces)
+        return Flow([Paragraph(text, at in headings) for at, text in enumerate(texts)]), places
+
+    def _control(self, picture: Element) -> Control | None:
+        control = next(filter(_is_control, (picture, *picture.iterancestors())), None)
+        if control is None:
+            return None
+        href = control.get("href", "#").strip()
+        target = None if href == "#" or href.startswith("javascript:") or control.get("role") == "button" else href
+        others = (it.get("alt") or it.get("aria-label") for it in control.iter("img", "svg") if it is not picture)
+        words = control.xpath("descendant::text()[not(ancestor::svg)]")
+        form = next(control.iterancestors("form"), None)
+        submits = form is not None and control.tag != "a" and control.get("type", "submit") != "button"
+        marked = (control, *control.iterdescendants(etree.Element))
+        hints = [value for it in marked for name, value in it.items() if name in HINTS or name.endswith("href")]
+        if submits and form is not None and form.xpath("self::*[@role='search'] | .//input[@type='search']"):
+            hints.append("search")
+        leads_home = bool(target and ("home" in control.get("rel", "") or HOME.fullmatch(target)))
+        return Control(
+            target=target,
+            is_named=bool(self.label(control) or "".join(words).strip() or any(others)),
+            title=collapsed(control.get("title")) or self._title_of(target or ""),
+            leads_home=leads_home,
+            hints=" ".join(hints),
+            submits=submits,
+        )
+
+    def _title_of(self, target: str) -> str:
+        """The heading of the section or the local page that a link leads to."""
+        if target.startswith("#"):
+            section = self.by_id.get(unquote(target[1:]))
+            return "" if section is None else text_of(next(section.iter(*HEADINGS), None))
+        path = local_path(target)
+        if not target or not is_local(target) or not re.search(r"(?:\.x?html?|\.md|(?:^|/)[^.]*)$", path):
+            return ""
+        for address in (path, f"{path.rstrip('/')}/index.html", f"{path}.html"):
+            with suppress(PhotoError, DocumentError):
+                text = Source(self.follow(address)).text
+                if address.endswith(".md"):
+                    return collapsed(next(iter(re.findall(r"^# (.*)", text, re.M)), ""))
+                page = parse_html(text)
+                title = SITE_NAME.split(text_of(page.find("head/title")))[0]
+                return title if title and BLANK not in title else text_of(page.find(".//h1"))
+        return ""
+
+
+def _is_control(element: Element) -> bool:
+    is_link = element.tag == "a" and element.get("href") is not None
+    return is_link or element.tag in ("button", "input") or element.get("role") in ("button", "link")

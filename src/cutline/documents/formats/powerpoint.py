@@ -1,0 +1,80 @@
+"""PowerPoint: pictures and picture-filled shapes, in groups, placeholders and tables too.
+
+Backgrounds, layouts and masters are left out, since screen readers pass over them.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from cutline.documents.archive import Archive
+from cutline.documents.document import Document, Follow, Setting, Use
+from cutline.documents.formats.office import Part, number, shown, words
+from cutline.documents.markup import Element, attribute, local_name
+
+TITLES, FURNITURE = ("title", "ctrTitle"), ("sldNum", "dt", "ftr")
+LABEL_WORDS = 15
+LABEL_GAP = 360_000
+"""A centimetre."""
+
+
+def read(data: bytes, follow: Follow) -> Document:
+    archive = Archive(data, follow)
+    deck = Part.main(archive)
+    listed = deck.root.iterfind("{*}sldIdLst/{*}sldId")
+    keys = dict.fromkeys(key for slide in listed for name, key in slide.items() if name.endswith("}id"))
+    return Document([use for at, key in enumerate(keys, 1) for use in _uses(deck.part(key), at)], archive.edited)
+
+
+def _uses(slide: Part, line: int) -> Iterator[Use]:
+    for shape in shown(slide.root, "pic", "sp", "graphicFrame"):
+        blip, properties = shape.find(".//{*}blipFill/{*}blip"), shape.find("*/{*}cNvPr")
+        is_preview = next(shape.iterancestors("{*}graphicFrame"), None) is not None  # of an embedded object
+        if blip is not None and properties is not None and not is_preview:
+            yield slide.drawing([properties], blip, line, partial(_setting, slide, shape))
+
+
+def _setting(slide: Part, picture: Element) -> Setting:
+    texts = {it: text for it in shown(slide.root, "sp") if _role(it) not in FURNITURE and (text := _text(it))}
+    heading = next((text for shape, text in texts.items() if _role(shape) in TITLES), "")
+    others = [shape for shape in texts if _role(shape) not in TITLES and shape is not picture]
+    label = next((it for it in others if len(texts[it].split()) <= LABEL_WORDS and _labels(it, picture)), None)
+    rest = sorted((shape for shape in others if shape is not label), key=partial(_distance, picture))
+    return Setting(
+        heading=heading,
+        caption=texts.get(label, ""),
+        beside=_text(picture),
+        after="\n".join(texts[shape] for shape in rest),
+        control=slide.link(picture.find("*/{*}cNvPr/{*}hlinkClick")),
+    )
+
+
+def _labels(text: Element, picture: Element) -> bool:
+    """Whether the two are a group by themselves, or the text stands right under the picture."""
+    group = picture.getparent()
+    if text.getparent() is not group:
+        return False
+    if local_name(group) == "grpSp" and len(group.findall("{*}sp") + group.findall("{*}pic")) == 2:
+        return True
+    (left, _, right, bottom), (text_left, top, text_right, _) = _box(picture), _box(text)
+    return left < (text_left + text_right) / 2 < right and abs(top - bottom) < LABEL_GAP
+
+
+def _distance(picture: Element, text: Element) -> float:
+    return math.dist(
+        *(((left + right) / 2, (top + bottom) / 2) for left, top, right, bottom in map(_box, (picture, text)))
+    )
+
+
+def _box(shape: Element) -> tuple[int, int, int, int]:
+    corner, size = shape.find(".//{*}xfrm/{*}off"), shape.find(".//{*}xfrm/{*}ext")
+    left, top = number(corner, "x"), number(corner, "y")
+    return left, top, left + number(size, "cx"), top + number(size, "cy")
+
+
+def _role(shape: Element) -> str:
+    return attribute(shape.find("*/*/{*}ph"), "type")
+
+
+def _text(shape: Element) -> str:
+    return "\n".join(filter(None, map(words, shape.iter("{*}p"))))

@@ -1,0 +1,149 @@
+"""Markup that is parsed for its meaning, and edited in its source so that every other byte stays.
+
+A parser does not say where a tag stood. So whatever looks like one of the tags of interest is first given its offset
+as an attribute. Those in a comment or a script then never become elements, and the rest know their place.
+"""
+
+import codecs
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from html import escape
+from typing import Any
+
+from lxml import etree
+
+from cutline.documents.document import DocumentError, Edit
+from cutline.files import encoding_of
+
+Element = Any
+
+AT = "cutline-at"
+TAG_NAME = re.compile(r"<([^\s/>]+)")
+ATTRIBUTE = re.compile(r"""[\s/]*+([^\s/>][^\s/>=]*)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""")
+# Braces would open a template's expression, and a bar would end a cell of a Markdown table.
+_SPECIAL = str.maketrans({"{": "&#123;", "|": "&#124;", '"': "&quot;"})
+
+
+class Source:
+    """A file's text with its own line ends and byte order mark."""
+
+    def __init__(self, data: bytes, *, ascii_means: str = "ascii") -> None:
+        try:
+            self._encoding = (
+                ascii_means if data.isascii() and b"\0" not in data else codecs.lookup(encoding_of(data)).name
+            )
+            if self._encoding in ("utf-16", "utf-32"):
+                self._encoding += "-le" if data.startswith(b"\xff") else "-be"
+            self._encoding = self._encoding.removesuffix("-sig")
+            self._data, self.text = data, data.decode(self._encoding)
+        except UnicodeError as error:
+            raise DocumentError("it is not text in a known encoding; save it as UTF-8") from error
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset) + 1
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """Other encodings than Unicode's are only guessed, so there new letters become character references."""
+        if self.text.encode(self._encoding) != self._data:
+            raise DocumentError(f"it cannot be written back unchanged in {self._encoding}; save it as UTF-8")
+        pieces, done = [], 0
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+            is_unicode = self._encoding.startswith("utf")
+            new = edit.text if is_unicode else edit.text.encode("ascii", "xmlcharrefreplace").decode()
+            pieces += [self.text[done : edit.start], new]
+            done = edit.end
+        return "".join([*pieces, self.text[done:]]).encode(self._encoding)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [match.end() for match in re.finditer(r"\r\n?|\n", self.text)]
+
+
+def with_offsets(text: str, names: str, *, quote: str = "", start: int = 0) -> str:
+    """`names` is a pattern. In HTML the offset needs no quotes, which would end a value that the tag stands in."""
+    tags = re.compile(rf"<(?:{names})(?=[\s/>])", re.IGNORECASE)
+    return tags.sub(lambda tag: f"{tag[0]} {AT}={quote}{start + tag.start()}{quote} ", text)
+
+
+def offset(element: Element) -> int:
+    return int(element.get(AT))
+
+
+def parse_xml(text: str, name: str, *, recover: bool = False) -> Element:
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, huge_tree=True, recover=recover)
+    try:
+        root = etree.fromstring(text.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise DocumentError(f"its part {name} is damaged: {error.msg}") from error
+    if root is None:
+        raise DocumentError(f"its part {name} is damaged or encrypted")
+    return root
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element, name: str) -> str:
+    """Its value in whichever namespace, or nothing."""
+    values = () if element is None else (value for key, value in element.items() if key.rpartition("}")[2] == name)
+    return next(iter(values), "")
+
+
+def collapsed(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+def escaped(text: str) -> str:
+    return escape(text, quote=False).translate(_SPECIAL)
+
+
+class Tag:
+    """A start tag in its source."""
+
+    def __init__(self, text: str, start: int) -> None:
+        opening = TAG_NAME.match(text, start)
+        assert opening
+        self._text, self.start, self.name = text, start, opening[1]
+        self._attributes: dict[str, re.Match[str]] = {}
+        self._last = opening.end()
+        while found := ATTRIBUTE.match(text, self._last):
+            self._attributes.setdefault(found[1].lower(), found)
+            self._last = found.end()
+        self.end = text.find(">", self._last) + 1
+        self.is_empty = "/" in text[self._last : self.end]
+
+    def set(self, values: Mapping[str, str | None]) -> list[Edit]:
+        """None takes an attribute away."""
+        edits = []
+        for name, value in values.items():
+            old = self._attributes.get(name)
+            if old and value is None:
+                edits.append(Edit(*old.span(), ""))
+            elif old and value is not None and (old[2] or "").startswith("'"):
+                edits.append(Edit(*old.span(2), "'" + escaped(value).replace("'", "&#39;") + "'"))
+            elif old and value is not None:
+                edits.append(Edit(old.end(1), old.end(), f'="{escaped(value)}"'))
+            elif value is not None:
+                edits.append(Edit(self._last, self._last, f' {name}="{escaped(value)}"'))
+        return edits
+
+    def append(self, markup: str) -> Edit:
+        """After the element's last child."""
+        if self.is_empty:
+            return Edit(self._last, self.end, f">{markup}</{self.name}>")
+        return Edit(closing := self._closing()[0], closing, markup)
+
+    def outer(self) -> str:
+        """The whole element."""
+        return self._text[self.start : self.end if self.is_empty else self._closing()[1]]
+
+    def _closing(self) -> tuple[int, int]:
+        depth = 1
+        for tag in re.compile(rf"<(/?){re.escape(self.name)}(?=[\s/>])[^>]*>", re.I).finditer(self._text, self.end):
+            depth += -1 if tag[1] else not tag[0].endswith("/>")
+            if not depth:
+                return tag.span()
+        return self.end, self.end

@@ -1,0 +1,154 @@
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cutline.documents.document import DocumentError
+from cutline.errors import PhotoError
+from cutline.photos.decode import decode
+from tests.documents.samples import (
+    docx,
+    drawing,
+    epub,
+    findings,
+    opened,
+    packed,
+    paragraph,
+    png,
+    pptx,
+    rewritten,
+    slide_picture,
+    text_box,
+    unpacked,
+    word_picture,
+)
+
+OLD_PICTURE = '<w:pict><v:shape id="a"><v:imagedata r:id="image"/></v:shape></w:pict>'
+EVERY_FORMAT = {
+    "a.html": b"<img src=a><img src='a' alt='image'>",
+    "a.md": b"| ![](a) | <img src=a> |\n|-|-|\n\n```{image} a\n```",
+    "a.ipynb": b'{"cells": [{"cell_type": "markdown", "source": "![](a)"}]}',
+    "a.docx": docx(paragraph(drawing=drawing() + OLD_PICTURE)),
+    "a.pptx": pptx(slide_picture()),
+    "a.epub": epub('<img src="../a.png"/><svg xmlns="http://www.w3.org/2000/svg"><rect/></svg>'),
+}
+
+
+@pytest.mark.parametrize("name", EVERY_FORMAT)
+@given(st.text("a é🌊 \"'<>&[]()\\*_`|{}%#:$~!-;", min_size=1).map(lambda text: " ".join(text.split())).filter(bool))
+def test_any_text_is_read_back_as_it_was_given(name, text):
+    count = len(opened(name, EVERY_FORMAT[name]).uses)
+    assert [use.alt for use in opened(name, rewritten(name, EVERY_FORMAT[name], *[text] * count)).uses] == [
+        text
+    ] * count
+
+
+@pytest.mark.parametrize("name", EVERY_FORMAT)
+def test_a_decoration_is_marked_and_unmarked(name):
+    count = len(opened(name, EVERY_FORMAT[name]).uses)
+    marked = rewritten(name, EVERY_FORMAT[name], *[""] * count)
+    assert findings(name, marked) == ["decorative"] * count
+    assert findings(name, rewritten(name, marked, *["A cat"] * count)) == ["present"] * count
+
+
+def test_word_has_pictures_in_tables_groups_and_headers():
+    group = drawing(content=f"<wpg:wgp>{word_picture() * 2}</wpg:wgp>")
+    body = [
+        paragraph("Herons", "Kop1"),
+        f"<w:tbl><w:tr><w:tc>{paragraph(drawing=drawing())}</w:tc></w:tr></w:tbl>",
+        paragraph("Figure 1: At dawn", "Bijschrift"),
+        paragraph(drawing=f"<mc:Choice>{group}</mc:Choice><mc:Fallback>{OLD_PICTURE}</mc:Fallback>"),
+        paragraph(drawing=f"<w:del>{drawing()}</w:del>"),
+    ]
+    linked = drawing('<wp:docPr id="1"><a:hlinkClick r:id="hyperlink"/></wp:docPr>')
+    uses = opened("a.docx", docx("".join(body), paragraph(drawing=linked))).uses
+    assert [(use.part, use.line) for use in uses] == [
+        *(("word/document.xml", n) for n in (2, 4, 4)),
+        ("word/header1.xml", 1),
+    ]
+    assert (uses[0].setting().heading, uses[0].setting().caption, uses[0].picture()) == (
+        "Herons",
+        "Figure 1: At dawn",
+        png(),
+    )
+    assert uses[3].setting().control.target == "https://example.org/"
+
+
+def test_words_copy_of_the_text_is_kept_in_step():
+    def document(text):
+        inner = word_picture(f'<pic:cNvPr id="0" descr="{text}"/>')
+        return docx(paragraph(drawing=drawing(f'<wp:docPr id="1" descr="{text}"/>', inner)))
+
+    assert unpacked(rewritten("a.docx", document("a.png"), "A cat")) == unpacked(document("A cat"))
+
+
+def test_slides_are_numbered_as_shown_and_have_their_own_text():
+    cell = '<a:tc><a:blipFill><a:blip r:embed="image"/></a:blipFill></a:tc>'
+    table = f'<p:graphicFrame><p:nv><p:cNvPr id="4"/></p:nv>{cell}</p:graphicFrame>'
+    first = text_box("Herons", "title") + slide_picture() + text_box("At dawn", top=2_100_000) + text_box("They wade.")
+    second = f"<p:grpSp>{slide_picture()}{text_box('Ana Zula')}</p:grpSp>{table}{text_box('2', 'sldNum')}"
+    uses = opened("a.pptx", pptx(first, second)).uses
+    assert [(use.line, use.setting().heading, use.setting().caption, use.setting().nearby) for use in uses] == [
+        (1, "Herons", "At dawn", "They wade."),
+        (2, "", "Ana Zula", ""),
+        (2, "", "", "Ana Zula"),
+    ]
+
+
+def test_a_picture_is_seen_cropped_and_turned():
+    (use,) = opened("a.pptx", pptx(slide_picture(crop='<a:srcRect l="50000" b="-900"/>', turn=5_400_000))).uses
+    assert decode(use.picture()).size == (80, 60)
+
+
+def test_the_decorative_mark_joins_the_extensions_that_are_there():
+    deck = pptx(slide_picture('<p:cNvPr id="2" descr="image"><a:extLst><a:ext uri="x"/></a:extLst></p:cNvPr>'))
+    slide = unpacked(rewritten("a.pptx", deck, ""))["ppt/slides/slide1.xml"].decode()
+    assert (slide.count("<a:extLst"), slide.count("<a:ext "), "descr" in slide) == (1, 3, False)
+
+
+def test_a_book_keeps_its_other_parts_and_their_packing():
+    book = epub('<p>a&#160;b</p><img src="../a.png" /><img src="../../../b.png"/>')
+    found, lost = opened("a.epub", book).uses
+    assert (found.part, found.line, found.picture()) == ("book/text/one a.xhtml", 4, png())
+    with pytest.raises(PhotoError, match="no part"):
+        lost.picture()
+    after = rewritten("a.epub", book, "A cat", None)
+    assert unpacked(after) == unpacked(
+        epub('<p>a&#160;b</p><img src="../a.png" alt="A cat" /><img src="../../../b.png"/>')
+    )
+    first = zipfile.ZipFile(io.BytesIO(after)).infolist()[0]
+    assert (first.filename, first.compress_type, first.extra) == ("mimetype", zipfile.ZIP_STORED, b"")
+
+
+LOCKED = {"META-INF/encryption.xml": '<e><CipherReference URI="book/text/one%20a.xhtml"/></e>'}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.docx", b"", "damaged"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "password"),
+        ("a.docx", packed({"a": "b"}), "not an office document"),
+        ("a.docx", docx("<w:p>"), "word/document.xml is damaged"),
+        ("a.epub", epub("", **LOCKED), "encrypted"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_archive_is_refused(name, content, cause):
+    with pytest.raises(DocumentError, match=cause):
+        opened(name, content)
+
+
+@pytest.mark.parametrize("limit", ["UNPACKED_MEGABYTES", "MARKUP_MEGABYTES"])
+def test_the_unpacked_size_is_limited(monkeypatch, limit):
+    monkeypatch.setattr(f"cutline.documents.archive.{limit}", 1)
+    with pytest.raises(DocumentError, match="over the limit of 1 MB"):
+        opened("a.docx", docx(" " * 2_000_000))
+
+
+def test_a_signed_document_is_not_changed():
+    signed = packed(unpacked(pptx(slide_picture())) | {"_xmlsignatures/sig1.xml": ""})
+    with pytest.raises(DocumentError, match="signed"):
+        rewritten("a.pptx", signed, "A cat")

@@ -1,0 +1,235 @@
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from cutline import CutlineError, Record
+from cutline.cli.app import app
+from cutline.documents.opening import FORMATS
+from cutline.documents.reviewing import picture_of, write_documents
+from cutline.errors import PhotoError
+from cutline.outputs.results import read_results, write_results
+from cutline.writing.edits import reworded
+from tests.documents.samples import docx, drawing, epub, paragraph, png, pptx, slide_picture
+
+TEXT = "A black shape on a grey ground."
+PAGE, RUN = Path("site/a.html"), Path("alt.jsonl")
+pytestmark = pytest.mark.usefixtures("engine")
+
+
+def cutline(command):
+    return CliRunner().invoke(app, command.split(), catch_exceptions=False)
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path("site").rglob("*.*")}
+
+
+def edited(record, text):
+    return replace(record, captions=(reworded(record.captions[0], text),), review="edited")
+
+
+def test_every_format_is_checked_written_and_restored(engine):
+    PAGE.write_text('<img src="a.png">\n' * 50 + '<img src=a.png alt="Mine"><img src=a.png alt="">')
+    Path("site/b.md").write_text("text\n\n![image](/a.png)")
+    Path("site/c.docx").write_bytes(docx(paragraph(drawing=drawing())))
+    Path("site/d.pptx").write_bytes(pptx("", slide_picture()))
+    Path("site/e.epub").write_bytes(epub('<img src="../a.png"/>'))
+    before = contents()
+    checked = cutline("alt site --check")
+    assert (checked.exit_code, engine.requests) == (1, [])
+    assert checked.stdout.splitlines()[49:] == [
+        "site/a.html:50: missing: site/a.png",
+        "site/b.md:3: placeholder: site/a.png",
+        "site/c.docx:1: missing: word/media/a.png",
+        "site/d.pptx:2: missing: ppt/media/a.png",
+        "site/e.epub:4: missing: book/a.png",
+    ]
+    assert f"site/b.md:3: placeholder: site/a.png\n- image\n+ {TEXT}\n" in cutline("alt site").stdout
+    assert (contents(), len(engine.requests)) == (before, 1)
+
+    assert cutline("alt site --write").exit_code == cutline("alt site --check").exit_code == 0
+    assert PAGE.read_text().endswith(
+        f'<img src="a.png" alt="{TEXT}">\n<img src=a.png alt="Mine"><img src=a.png alt="">'
+    )
+    written = contents()
+    assert cutline("alt site --write").exit_code == cutline("undo --dry-run").exit_code == 0
+    assert contents() == written
+    assert cutline("undo").exit_code == 0
+    assert contents() == before
+    with pytest.raises(CutlineError, match="nothing to undo"):
+        cutline("undo")
+
+
+def test_json_has_a_record_for_each_use():
+    PAGE.write_text('<img src=a.png alt="a.png"><img src=a.png alt="Mine"><img src=a.png alt=""><img src=no.png>')
+    result = cutline("alt site --json")
+    records = map(json.loads, result.stdout.splitlines())
+    assert [(it["document"], it["finding"], it["alt_before"], len(it["captions"]), it["error"]) for it in records] == [
+        ("site/a.html", "placeholder", "a.png", 1, None),
+        ("site/a.html", "present", "Mine", 0, None),
+        ("site/a.html", "decorative", "", 0, None),
+        ("site/a.html", "missing", None, 0, "no such file"),
+    ]
+    assert result.exit_code == 1
+
+
+def test_overwrite_replaces_what_people_wrote():
+    PAGE.write_text('<img src=a.png alt="Mine"><img src=a.png alt=""><img src=a.png alt="{{ a }}">')
+    cutline("alt site --write --overwrite")
+    assert PAGE.read_text() == f'<img src=a.png alt="{TEXT}">' * 2 + '<img src=a.png alt="{{ a }}">'
+
+
+def test_an_unverified_claim_is_written_only_once_it_is_accepted(engine):
+    engine.answer = "A black shape in Lisbon."
+    PAGE.write_text("<img src=a.png>")
+    cutline("alt site --write -o alt.jsonl")
+    assert PAGE.read_text() == '<img src=a.png alt="A black shape.">'
+    write_documents([replace(record, review="accepted") for record in read_results(RUN)], RUN)
+    assert PAGE.read_text() == '<img src=a.png alt="A black shape in Lisbon.">'
+
+
+def test_a_run_resumes_and_keeps_decisions_through_edits_to_the_page(engine):
+    PAGE.write_text("<img src=a.png><img src=b.png><img src=a.png>")
+    cutline("alt site -o alt.jsonl")
+    cutline("alt site -o alt.jsonl")
+    assert len(engine.requests) == 2
+    first, second, third = read_results(RUN)
+    write_results([edited(first, "Mine"), replace(second, review="rejected"), third], RUN)
+    PAGE.write_text("<h1>New</h1><img src=b.png><img src=a.png><img src=a.png>")
+    cutline("alt site -o alt.jsonl --write")
+    assert PAGE.read_text() == f'<h1>New</h1><img src=b.png><img src=a.png alt="Mine"><img src=a.png alt="{TEXT}">'
+
+
+def test_a_review_is_written_in_several_goes_from_anywhere(monkeypatch):
+    PAGE.write_text("<img src=a.png><img src=b.png>")
+    cutline("alt site -o alt.jsonl")
+    Path("moved").mkdir()
+    run, page = RUN.rename("moved/alt.jsonl").resolve(), Path("site").rename("moved/site").resolve() / "a.html"
+    monkeypatch.chdir(page.parent)
+    first, second = read_results(run)
+    assert write_documents([edited(first, "One")], run) == ["1 written, in 1 of the documents; 0 failed."]
+    assert picture_of(second, run) == png(1)
+    write_documents([edited(first, "One"), edited(second, "Two")], run)
+    assert page.read_text() == '<img src=a.png alt="One"><img src=b.png alt="Two">'
+    cutline("undo ../alt.jsonl")
+    assert page.read_text() == "<img src=a.png><img src=b.png>"
+
+
+def test_a_document_that_changed_since_it_was_read_is_left_alone():
+    PAGE.write_text("<img src=a.png>")
+    cutline("alt site -o alt.jsonl")
+    PAGE.write_text("<img src=b.png>")
+    (record,) = read_results(RUN)
+    assert "has changed since it was read" in write_documents([record], RUN)[1]
+    assert PAGE.read_text() == "<img src=b.png>"
+    with pytest.raises(PhotoError, match="has changed"):
+        picture_of(record, RUN)
+
+
+def test_undo_takes_runs_on_photos_and_on_documents_in_turn():
+    PAGE.write_text("<img src=a.png>")
+    states = [contents()]
+    for command in (
+        "caption site/a.png --model m --write txt",
+        "alt site --write",
+        "caption site/b.png --model m --write txt",
+    ):
+        cutline(command)
+        states.append(contents())
+    for command, state in zip(("undo", "undo site", "undo"), states[2::-1], strict=True):
+        assert contents() != state
+        cutline(command)
+        assert contents() == state
+
+
+def test_undo_keeps_a_later_edit_and_can_be_repeated():
+    PAGE.write_text("<img src=a.png>")
+    cutline("alt site --write")
+    PAGE.write_text((written := PAGE.read_text()) + "mine")
+    assert "edited after the run" in cutline("undo").stderr
+    assert PAGE.read_text() == written + "mine"
+    PAGE.write_text(written)
+    cutline("undo site/a.html")
+    assert PAGE.read_text() == "<img src=a.png>"
+
+
+def test_one_bad_document_does_not_stop_the_rest():
+    Path("site/0.docx").write_text("not a document")
+    Path("site/1.md").write_text("![](a.png)")
+    Path("site/1.md").chmod(0o444)
+    Path("site/~$0.docx").write_text("Word's lock")
+    PAGE.write_text("<img src=a.png>")
+    result = cutline("alt site --write")
+    assert (result.exit_code, TEXT in PAGE.read_text(), Path("site/1.md").read_text()) == (1, True, "![](a.png)")
+    assert ["damaged" in result.stderr, "read-only" in result.stderr, "~$" in result.stderr] == [True, True, False]
+
+
+def test_nothing_is_read_outside_the_folder(engine):
+    Path("out.png").write_bytes(png())
+    Path("out.html").write_text("<img src=site/a.png>")
+    Path("site/link.png").symlink_to("../out.png")
+    Path("site/link.html").symlink_to("../out.html")
+    addresses = ["../out.png", "%2e%2e/out.png", "link.png", Path("out.png").resolve().as_uri()]
+    PAGE.write_text("".join(f'<img src="{address}">' for address in addresses))
+    records = map(Record.from_json, cutline("alt site --json").stdout.splitlines())
+    assert [it.error for it in records] == ["the picture is outside site; --root names a wider folder"] * 4
+    assert not engine.requests
+    assert cutline("alt site/a.html --root .").stdout.count(TEXT) == 3
+
+
+def test_the_web_is_asked_only_with_the_flag():
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory="site")) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        PAGE.write_text("".join(f'<img src="http://127.0.0.1:{server.server_port}/{name}.png">' for name in "aac"))
+        assert ("--fetch downloads it" in cutline("alt site").stderr, asked) == (True, [])
+        result = cutline("alt site --fetch")
+        server.shutdown()
+    assert (result.stdout.count(TEXT), asked.count("/a.png"), "answered 404" in result.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("alt a.pdf", "PDF is not handled"),
+        ("alt site/a.png", "use cutline caption"),
+        ("alt absent", "no such file"),
+        ("alt site --check --write", "changes nothing"),
+        ("alt site -o alt.csv", "RUN.jsonl"),
+        ("alt site -o photos.jsonl", "another command's results"),
+        ("apply alt.jsonl --write txt", "holds alt text for documents"),
+    ],
+)
+def test_wrong_calls(command, cause):
+    PAGE.write_text("<img src=a.png>")
+    Path("a.pdf").touch()
+    write_results([Record(image="a.png")], Path("photos.jsonl"))
+    cutline("alt site -o alt.jsonl")
+    with pytest.raises(CutlineError, match=cause):
+        cutline(command)
+
+
+def test_the_hook_takes_every_format_and_loads_no_model():
+    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    assert all(re.search(hook["files"], f"a{suffix}") for suffix in FORMATS)
+    PAGE.write_text("<img src=a.png>")
+    command = [sys.executable, "-X", "importtime", "-m", *hook["entry"].split(), os.fspath(PAGE)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (1, "site/a.html:1: missing: site/a.png\n")
+    assert "onnxruntime" not in done.stderr

@@ -1,0 +1,58 @@
+import pytest
+
+from cutline.documents.purpose import FROM_ITS_ICON, UNKNOWN_ACTION, for_its_place, with_its_link
+from cutline.record import Caption
+from tests.documents.samples import opened
+
+IMG = "<img src=a.png>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "kind", "words", "expected"),
+    [
+        (IMG, "photo", "", None),
+        (IMG, "decoration", "", ""),
+        (IMG, "logo", "Acme", "Acme logo"),
+        (IMG, "document", "Closed on Monday", "Closed on Monday"),
+        (f"<p>{IMG} We are closed on Monday.", "document", "Closed on Monday", ""),
+        (f"<li>{IMG} Free delivery", "icon", "", ""),
+        (f"<p>Press {IMG} to save.", "icon", "", None),
+        (f"<button>{IMG} Save your work before you leave</button>", "icon", "", ""),
+        (f'<a href="a.html">{IMG} Our story</a>', "photo", "", None),
+        (f'<a href="/">{IMG}</a>', "logo", "Acme", "Acme home"),
+        (f'<a href="index.html">{IMG}</a>', "icon", "", "Home"),
+        (f'<a href="#b">{IMG}</a><h2 id=b>Prices</h2>', "icon", "", "Prices"),
+        (f'<a href="opening-hours.html">{IMG}</a>', "photo", "", "Opening hours"),
+        (f'<a href="annual_report.pdf">{IMG}</a>', "icon", "", "Annual report (PDF)"),
+        (f'<a href="https://www.example.org/a">{IMG}</a>', "icon", "", "example.org"),
+        (f'<a href="mailto:a@example.org?subject=b">{IMG}</a>', "icon", "", "Email a@example.org"),
+        (f'<a href="large.jpg">{IMG}</a>', "photo", "", None),
+        (f'<button onclick="window.print()">{IMG}</button>', "icon", "", "Print"),
+        ('<button><img src="icons/trash.svg"></button>', "decoration", "", "Delete"),
+        ("<form><input type=image src=a.png></form>", "icon", "", "Submit"),
+    ],
+)
+def test_the_decision_tree(markup, kind, words, expected):
+    (use,) = opened("a.html", markup).uses
+    caption = for_its_place(kind, words, use.address, use.setting(), lambda: None)
+    assert (caption and caption.text) == expected
+
+
+def test_an_action_that_only_the_icon_tells_has_a_warning():
+    (use,) = opened("a.html", f"<button>{IMG}</button>").uses
+    assert for_its_place("icon", "", "a.png", use.setting(), lambda: "Menu") == Caption(
+        "Menu", warnings=(FROM_ITS_ICON,)
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("large.jpg", Caption("Rex (larger version)", verified_text="A dog (larger version)")),
+        ("//example.org", Caption("Rex (link to example.org)", verified_text="A dog (link to example.org)")),
+        ("#", Caption("Rex.", verified_text="A dog.", warnings=(UNKNOWN_ACTION,))),
+    ],
+)
+def test_a_description_says_where_its_link_leads(target, expected):
+    (use,) = opened("a.html", f'<a href="{target}">{IMG}</a>').uses
+    assert with_its_link(Caption("Rex.", verified_text="A dog."), use.setting().control) == expected
