@@ -92,6 +92,15 @@ def test_the_text_round_a_picture():
     assert (second.beside, second.after) == ("See here.", "")
 
 
+def test_pictures_by_the_same_text_are_rivals():
+    uses = opened("a.html", "<p><img src=a><p><img src=b><p>Ana and Bob<p><img src=c><p>Figure 2: Cy").uses
+    assert [(it.setting().has_rivals, it.setting().caption) for it in uses] == [
+        (True, ""),
+        (True, ""),
+        (False, "Figure 2: Cy"),
+    ]
+
+
 def test_links_and_buttons(tmp_path):
     (tmp_path / "team").mkdir()
     (tmp_path / "team/index.html").write_text("<title>Our team | Acme</title>")

@@ -1,18 +1,18 @@
 """What `cutline alt` does once its flags are read: go through the documents, and show what comes of each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 import typer
 
-from cutline.documents.document import DocumentError, Use
+from cutline.documents.document import DocumentError
 from cutline.documents.findings import FAULTS
 from cutline.documents.opening import DocumentFile
 from cutline.documents.proposing import Proposer
 from cutline.documents.stored import StoredRun
-from cutline.documents.survey import survey
+from cutline.documents.survey import survey, survey_all
 from cutline.documents.writing import document_writer, text_to_write
 from cutline.errors import note, printable
 from cutline.outputs.plain import is_reviewed
@@ -29,8 +29,12 @@ class AltRun:
         self._counts: Counter[str | None] = Counter()
 
     def check(self) -> bool:
-        for file, surveyed in self._surveyed():
-            self._stored.update(file, records := [record for _, record in surveyed])
+        for file, records in zip(self._files, survey_all(self._files, self._stored.folder), strict=True):
+            if isinstance(records, DocumentError):
+                self._fail(f"{file.path}: {records}")
+                continue
+            self._counts.update(record.finding for record in records)
+            self._stored.update(file, records)
             for record in records:
                 if self._as_json:
                     print(record.to_json())
@@ -44,14 +48,9 @@ class AltRun:
     ) -> bool:
         proposer = Proposer(model, server, overwrite=overwrite)
         with document_writer(results) if write else nullcontext() as writer:
-            for file, surveyed in self._surveyed():
-                records, earlier = list[Record](), self._stored.of(file)
-                for record in proposer.propose(surveyed, earlier):
-                    records.append(record)
-                    self._stored.update(file, [*records, *earlier[len(records) :]])
-                    self._show(record, write)
-                self._stored.update(file, records)
+            for file in self._files:
                 try:
+                    records = self._proposals(file, proposer, write)
                     self._counts["written"] += writer.write(file, records) if writer else 0
                 except DocumentError as error:
                     self._fail(f"{file.path}: {error}")
@@ -61,15 +60,15 @@ class AltRun:
             note(f"Nothing was changed: {review}--write writes them.")
         return not self._counts["failed"]
 
-    def _surveyed(self) -> Iterator[tuple[DocumentFile, list[tuple[Use, Record]]]]:
-        for file in self._files:
-            try:
-                surveyed = survey(file, self._stored.folder)
-            except DocumentError as error:
-                self._fail(f"{file.path}: {error}")
-            else:
-                self._counts.update(record.finding for _, record in surveyed)
-                yield file, surveyed
+    def _proposals(self, file: DocumentFile, proposer: Proposer, write: bool) -> list[Record]:
+        records, earlier = list[Record](), self._stored.of(file)
+        for record in proposer.propose(survey(file, self._stored.folder), earlier):
+            records.append(record)
+            self._stored.update(file, [*records, *earlier[len(records) :]])
+            self._counts[record.finding] += 1
+            self._show(record, write)
+        self._stored.update(file, records)
+        return records
 
     def _show(self, record: Record, write: bool) -> None:
         text = text_to_write(record)

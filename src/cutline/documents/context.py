@@ -4,32 +4,28 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from cutline.concepts.keywords import PROMPT
 from cutline.documents.addresses import local_path
 from cutline.documents.document import Setting
+from cutline.documents.looks import Looks
 from cutline.encoders.ner import Ner
-from cutline.encoders.siglip import Siglip
 from cutline.language.things import things
 from cutline.loading import Lazy
 from cutline.news.article import Article
 from cutline.news.candidates import find_names
 from cutline.news.digest import Digest, Picture
 from cutline.news.groundedness import DEFAULT, measure_features, score_entities
-from cutline.news.likeness import Likeness
 from cutline.news.wire import PhotoNotes, clean_caption
 from cutline.record import Entity
-from cutline.runtime.checkpoint import Floats
 from cutline.writing.facts import Facts
 
-PORTRAIT = 0.7
 MAX_CHARACTERS, MAX_SUBJECTS = 300, 8
 OF_THIS_PICTURE = frozenset({"editor_caption", "user_context"})
 """The gate's features for a name that is in the picture's caption, or in its file's name."""
 
 
 class PageContext:
-    def __init__(self, siglip: Siglip) -> None:
-        self._siglip, self._likeness, self._ner = siglip, Likeness(siglip), Lazy(Ner)
+    def __init__(self, looks: Looks) -> None:
+        self._looks, self._ner = looks, Lazy(Ner)
 
     def inform(self, facts: Facts, setting: Setting, address: str) -> Facts:
         """A screenshot, a chart or a page has words of its own to be described by."""
@@ -39,18 +35,20 @@ class PageContext:
         file = "" if address.startswith("data:") else file
         caption, heading = clean_caption(setting.caption[:MAX_CHARACTERS]), setting.heading[:MAX_CHARACTERS]
         setting = replace(setting, caption=caption, heading=heading)
-        names = self._names(setting, file, self._likeness.portrait(facts.vector))
-        subjects = self._subjects(f"{caption}\n{file.lower()}\n{heading.lower()}", facts, facts.vector)
+        names = self._names(setting, file, self._looks.is_portrait(facts.vector))
+        nouns = list(dict.fromkeys(it.name for it in things(f"{caption}\n{file.lower()}\n{heading.lower()}")))
+        general = facts.concepts[0].name if facts.concepts else "something"
+        subjects = self._looks.better_than(general, nouns[:MAX_SUBJECTS], facts.vector)
         return replace(facts, context="; ".join(names), subjects=subjects)
 
-    def _names(self, setting: Setting, file: str, portrait: float) -> list[str]:
+    def _names(self, setting: Setting, file: str, is_portrait: bool) -> list[str]:
         """Of those that pass an article's gate: the places that are tied to this picture, and a portrait's sitter."""
         text = "\n".join(filter(None, (setting.heading, setting.nearby)))
-        is_portrait, in_file = portrait >= PORTRAIT, any(word.title() in text for word in file.split())
+        in_file = any(word.title() in text for word in file.split())
         if not (setting.caption or in_file or (is_portrait and text)):
             return []
         article = Article(text, setting.heading)
-        picture = Picture(notes=PhotoNotes(setting.caption), context=file.upper(), portrait=portrait)
+        picture = Picture(notes=PhotoNotes(setting.caption), context=file.upper(), portrait=is_portrait)
         features = measure_features(find_names(article, self._ner(), [setting.caption]), article, Digest(), picture)
         selected = [entity for entity in score_entities(features, DEFAULT).values() if entity.selected]
         people = [entity for entity in selected if entity.type == "PERSON"]
@@ -58,20 +56,13 @@ class PageContext:
         places = [entity for entity in selected if entity.type in ("GPE", "LOC") and _is_tied(entity)]
         return [entity.name for entity in sitters * (is_portrait and len(sitters) == 1) + places[:2]]
 
-    def _subjects(self, text: str, facts: Facts, vector: Floats) -> tuple[str, ...]:
-        """The page's nouns that fit the picture better than any general word does: "kingfisher" beside "bird"."""
-        nouns = list(dict.fromkeys(thing.name for thing in things(text)))[:MAX_SUBJECTS]
-        if not (nouns and facts.concepts):
-            return ()
-        general, *cosines = (
-            self._siglip.embed_texts([PROMPT.format(it) for it in (facts.concepts[0].name, *nouns)]) @ vector
-        )
-        return tuple(noun for noun, cosine in zip(nouns, cosines, strict=True) if cosine > general)
-
 
 def _is_tied(entity: Entity) -> bool:
     return not OF_THIS_PICTURE.isdisjoint(entity.features)
 
 
 def _is_introduced(name: str, setting: Setting) -> bool:
-    return name in setting.heading or (setting.beside or setting.after).startswith(name)
+    """Only between a heading and its text: elsewhere a picture may go with what is above it or what is below."""
+    text = setting.beside or setting.after
+    opens_alone = bool(text) and not setting.before and not setting.has_rivals
+    return opens_alone and (name in setting.heading or text.startswith(name))

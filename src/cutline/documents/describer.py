@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from cutline.captioner import Captioner
-from cutline.documents.actions import Icons
 from cutline.documents.context import PageContext
 from cutline.documents.document import Setting
+from cutline.documents.looks import Looks
 from cutline.documents.purpose import for_its_place, with_its_link
 from cutline.errors import PhotoError
 from cutline.gathering import gather
@@ -62,7 +62,7 @@ class Describer(Captioner):
         return replace(seen.description, captions=(_in_setting(alt, setting), *others))
 
     def _action(self, facts: Facts) -> str | None:
-        return None if facts.vector is None else self._icons.action(facts.vector)
+        return None if facts.vector is None else self._looks.action(facts.vector)
 
     @cached_property
     def _seen(self) -> dict[str, _Seen]:
@@ -70,11 +70,11 @@ class Describer(Captioner):
 
     @cached_property
     def _context(self) -> PageContext:
-        return PageContext(self._models.siglip())
+        return PageContext(self._looks)
 
     @cached_property
-    def _icons(self) -> Icons:
-        return Icons(self._models.siglip())
+    def _looks(self) -> Looks:
+        return Looks(self._models.siglip())
 
 
 def _in_setting(alt: Caption, setting: Setting) -> Caption:

@@ -48,6 +48,8 @@ class Setting:
     beside: str = ""
     """The text in the picture's own paragraph."""
     after: str = ""
+    has_rivals: bool = False
+    """Whether other pictures stand by the same text."""
     control: Control | None = None
     site: str = ""
     language: str = ""

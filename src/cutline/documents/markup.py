@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from html import escape
+from itertools import accumulate
 from typing import Any
 
 from lxml import etree
@@ -58,7 +59,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [match.end() for match in re.finditer(r"\r\n?|\n", self.text)]
+        return list(accumulate(len(line) + 1 for line in self.text.split("\n")))
 
 
 def with_offsets(text: str, names: str, *, quote: str = "", start: int = 0) -> str:

@@ -1,6 +1,7 @@
 """What a web page says round a picture: its heading, its caption, the text nearby, and the link that it stands in."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 from urllib.parse import unquote
@@ -84,7 +85,8 @@ class Page:
             else:
                 pieces[-1].append(element.text or "")
         texts = (collapsed("".join(parts).replace(BLANK, "")) for parts in pieces)
-        return Flow([Paragraph(text, at in headings) for at, text in enumerate(texts)]), places
+        pictures = Counter(at for element, at in places.items() if element.tag == "img")
+        return Flow([Paragraph(text, at in headings, pictures=pictures[at]) for at, text in enumerate(texts)]), places
 
     def _control(self, picture: Element) -> Control | None:
         control = next(filter(_is_control, (picture, *picture.iterancestors())), None)

@@ -45,6 +45,7 @@ def _setting(slide: Part, picture: Element) -> Setting:
         caption=texts.get(label, ""),
         beside=_text(picture),
         after="\n".join(texts[shape] for shape in rest),
+        has_rivals=len(list(shown(slide.root.find(".//{*}spTree"), "blip"))) > 1,
         control=slide.link(picture.find("*/{*}cNvPr/{*}hlinkClick")),
     )
 

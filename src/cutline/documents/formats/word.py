@@ -66,7 +66,12 @@ class _Story:
         styles = (self._styles.get(attribute(it.find("{*}pPr/{*}pStyle"), "val"), "") for it in self._places)
         return Flow(
             [
-                Paragraph(words(paragraph), style.startswith(("heading", "title")), style == "caption")
+                Paragraph(
+                    words(paragraph),
+                    style.startswith(("heading", "title")),
+                    style == "caption",
+                    len(list(shown(paragraph, "blip", "imagedata"))),
+                )
                 for paragraph, style in zip(self._places, styles, strict=True)
             ]
         )
