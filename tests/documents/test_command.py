@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from cutline import CutlineError, Record
 from cutline.cli.app import app
 from cutline.documents.opening import FORMATS
-from cutline.documents.reviewing import picture_of, write_documents
+from cutline.documents.reviewing import picture_of, write_accepted
 from cutline.errors import PhotoError
 from cutline.outputs.results import read_results, write_results
 from cutline.writing.edits import reworded
@@ -33,6 +33,10 @@ def cutline(command):
 
 def contents():
     return {path: path.read_bytes() for path in Path("site").rglob("*.*")}
+
+
+def write_documents(records, results):
+    return [result.error or result.status for result in write_accepted(records, results)]
 
 
 def edited(record, text):
@@ -69,6 +73,16 @@ def test_every_format_is_checked_written_and_restored(engine):
     assert contents() == before
     with pytest.raises(CutlineError, match="nothing to undo"):
         cutline("undo")
+
+
+def test_many_documents_are_checked_in_order_on_several_cores(monkeypatch):
+    monkeypatch.setattr("cutline.documents.survey.WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("cutline.documents.survey.physical_cores", lambda: 2)
+    for name in ("1.md", "2.docx", "3.md"):
+        Path("site", name).write_text("![](a.png)")
+    result = cutline("alt site --check")
+    assert result.stdout == "site/1.md:1: missing: site/a.png\nsite/3.md:1: missing: site/a.png\n"
+    assert "site/2.docx: it is damaged" in result.stderr
 
 
 def test_json_has_a_record_for_each_use():
@@ -118,7 +132,7 @@ def test_a_review_is_written_in_several_goes_from_anywhere(monkeypatch):
     run, page = RUN.rename("moved/alt.jsonl").resolve(), Path("site").rename("moved/site").resolve() / "a.html"
     monkeypatch.chdir(page.parent)
     first, second = read_results(run)
-    assert write_documents([edited(first, "One")], run) == ["1 written, in 1 of the documents; 0 failed."]
+    assert write_documents([edited(first, "One")], run) == ["done"]
     assert picture_of(second, run) == png(1)
     write_documents([edited(first, "One"), edited(second, "Two")], run)
     assert page.read_text() == '<img src=a.png alt="One"><img src=b.png alt="Two">'
@@ -131,7 +145,7 @@ def test_a_document_that_changed_since_it_was_read_is_left_alone():
     cutline("alt site -o alt.jsonl")
     PAGE.write_text("<img src=b.png>")
     (record,) = read_results(RUN)
-    assert "has changed since it was read" in write_documents([record], RUN)[1]
+    assert "has changed since it was read" in write_documents([edited(record, "Mine")], RUN)[0]
     assert PAGE.read_text() == "<img src=b.png>"
     with pytest.raises(PhotoError, match="has changed"):
         picture_of(record, RUN)

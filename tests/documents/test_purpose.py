@@ -48,7 +48,7 @@ def test_an_action_that_only_the_icon_tells_has_a_warning():
 @pytest.mark.parametrize(
     ("target", "expected"),
     [
-        ("large.jpg", Caption("Rex (larger version)", verified_text="A dog (larger version)")),
+        ("large.jpg", Caption("Rex (link to a larger version)", verified_text="A dog (link to a larger version)")),
         ("//example.org", Caption("Rex (link to example.org)", verified_text="A dog (link to example.org)")),
         ("#", Caption("Rex.", verified_text="A dog.", warnings=(UNKNOWN_ACTION,))),
     ],

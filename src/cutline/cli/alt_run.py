@@ -51,7 +51,7 @@ class AltRun:
             for file in self._files:
                 try:
                     records = self._proposals(file, proposer, write)
-                    self._counts["written"] += writer.write(file, records) if writer else 0
+                    self._counts["written"] += len(writer.write(file, records)) if writer else 0
                 except DocumentError as error:
                     self._fail(f"{file.path}: {error}")
         self._sum_up(*FINDINGS, "written" if write else "proposed")

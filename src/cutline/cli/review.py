@@ -33,12 +33,14 @@ def review(
       cutline review run.jsonl --write xmp
 
     Each decision is saved in RESULTS at once. With --write or --for, a button writes the accepted captions.
+    A run of cutline alt always has that button.
     """
     require_extra("web", "cutline review", *WEB_MODULES)
+    from cutline.documents.stored import is_of_documents
     from cutline.library.inputs import TABLE_SUFFIXES
     from cutline.outputs.results import locked
     from cutline.web.listen import open_port, serve_forever, token_for
-    from cutline.web.publishing import to_photos
+    from cutline.web.publishing import TO_DOCUMENTS, to_photos
     from cutline.web.review import review_app
     from cutline.web.reviewed_run import ReviewedRun
 
@@ -48,5 +50,9 @@ def review(
         raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
     flags.refuse_idle(context.params)
     token, publisher = token_for(host), to_photos(flags.destinations(context.params))
+    if is_of_documents(results):
+        if publisher:
+            raise CutlineError(f"{results} is written to its documents, so it takes neither --write nor --for")
+        publisher = TO_DOCUMENTS
     with locked(results), open_port(host, port) as listener:
         serve_forever(review_app(ReviewedRun(results), publisher, token=token), listener, browse=browse)

@@ -8,6 +8,7 @@ from cutline.documents.addresses import local_path
 from cutline.documents.document import Setting
 from cutline.documents.looks import Looks
 from cutline.encoders.ner import Ner
+from cutline.language.lexicon import is_plain_word
 from cutline.language.things import things
 from cutline.loading import Lazy
 from cutline.news.article import Article
@@ -36,7 +37,8 @@ class PageContext:
         caption, heading = clean_caption(setting.caption[:MAX_CHARACTERS]), setting.heading[:MAX_CHARACTERS]
         setting = replace(setting, caption=caption, heading=heading)
         names = self._names(setting, file, self._looks.is_portrait(facts.vector))
-        nouns = list(dict.fromkeys(it.name for it in things(f"{caption}\n{file.lower()}\n{heading.lower()}")))
+        told = (thing.name for thing in things(f"{caption}\n{heading.lower()}"))
+        nouns = list(dict.fromkeys((*filter(is_plain_word, file.lower().split()), *told)))
         general = facts.concepts[0].name if facts.concepts else "something"
         subjects = self._looks.better_than(general, nouns[:MAX_SUBJECTS], facts.vector)
         return replace(facts, context="; ".join(names), subjects=subjects)

@@ -42,12 +42,12 @@ def with_its_link(description: Caption, control: Control | None) -> Caption:
     if not control or control.is_named:
         return description
     target = control.target or ""
-    where = "larger version" if is_photo(local_path(target)) else f"link to {host(target)}" if host(target) else ""
+    where = "a larger version" if is_photo(local_path(target)) else host(target)
     if not where:
         return replace(description, warnings=(*description.warnings, UNKNOWN_ACTION))
 
     def linked(text: str) -> str:
-        return f"{without_full_stop(text)} ({where})"
+        return f"{without_full_stop(text)} (link to {where})"
 
     verified = description.verified_text and linked(description.verified_text)
     return replace(reworded(description, linked(description.text)), verified_text=verified)

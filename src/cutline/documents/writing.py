@@ -35,11 +35,11 @@ class DocumentWriter:
     def __init__(self, history: History, results: Path | None) -> None:
         self._history, self._results = history, results and str(place_of(results))
 
-    def write(self, file: DocumentFile, records: Sequence[Record]) -> int:
-        """How many texts changed. Raises DocumentError."""
+    def write(self, file: DocumentFile, records: Sequence[Record]) -> set[int]:
+        """The numbers of the pictures whose text changed. Raises DocumentError."""
         texts = {it.spot.number: text for it in records if it.spot and (text := text_to_write(it)) is not None}
         if not texts:
-            return 0
+            return set()
         with self._history.alone():
             read_at, data = stamp(file.place), file.data()
             now = digest(data)
@@ -49,7 +49,7 @@ class DocumentWriter:
                 raise DocumentError(CHANGED)
             document = file.read(data)
             if not (texts := {number: text for number, text in texts.items() if not _has(document, number, text)}):
-                return 0
+                return set()
             edited = _edited(file, document, texts)
             change = Change(
                 run=self._run, document=str(file.place), results=self._results, before=now, after=digest(edited)
@@ -60,7 +60,7 @@ class DocumentWriter:
             except DocumentError:
                 original.forget()
                 raise
-        return len(texts)
+        return set(texts)
 
     def _leads_to(self, file: DocumentFile, then: str, now: str) -> bool:
         """Whether only our own writes lie between the two, as when a review is written in several goes."""

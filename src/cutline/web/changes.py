@@ -87,7 +87,11 @@ def _apply(record: Record, change: Change) -> Record:
     front = [other.style for other in captions].index(captions[change.caption].style)
     caption = captions.pop(change.caption)
     if isinstance(change, Edit) and (text := _typed(change.text, keeps_lines=caption.style == "text")) != caption.text:
-        caption, record = reword(caption, text), replace(record, review="edited")
+        is_decoration = record.spot and not text
+        caption, record = (
+            Caption("", style="alt") if is_decoration else reword(caption, text),
+            replace(record, review="edited"),
+        )
     captions.insert(front, caption)
     return _accept(replace(record, captions=tuple(captions)))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from cutline.documents.reviewing import write_accepted
 from cutline.library.apply import write_found
 from cutline.library.destinations import Destinations
 from cutline.library.filing import Filer, Outcome
@@ -23,6 +24,8 @@ class Published:
     outcome: Outcome
     withdrawn: bool = False
     """Whether its text was to be taken out of the files, not put in."""
+    into_document: bool = False
+    """Whether it was put into a document, whose outcome lists no changes."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,19 @@ def _write_to_photos(destinations: Destinations, run: ReviewedRun) -> Iterator[P
                 yield Published(outcome, withdrawn=True)
 
 
+def _write_to_documents(run: ReviewedRun) -> Iterator[Published]:
+    for result in write_accepted(run.records(), run.path):
+        if result.outcome:
+            yield Published(result.outcome, into_document=result.fresh)
+
+
+TO_DOCUMENTS = Publisher("the documents", _write_to_documents)
+
+
 def account(published: list[Published]) -> list[str]:
     """A summary, and a line for each failure and each text that was kept."""
     failures = [f"{it.outcome.photo}: {it.outcome.error}" for it in published if it.outcome.error]
-    done = [it for it in published if it.outcome.changes and not it.outcome.error]
+    done = [it for it in published if (it.outcome.changes or it.into_document) and not it.outcome.error]
     withdrawn = sum(it.withdrawn for it in done)
     tally = [
         f"{len(done) - withdrawn:,} written",

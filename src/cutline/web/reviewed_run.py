@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from cutline.documents.reviewing import picture_of
 from cutline.errors import CutlineError, PhotoError, PictureChangedError
 from cutline.files import DATA_MEGABYTES, check_size, replacing
 from cutline.language.words import fold
@@ -48,6 +49,8 @@ class StoredRecord:
     def of(line: str, record: Record) -> "StoredRecord":
         state = status(record)
         place = (ORDER.index(state), *(rank(record) if state == "doubtful" else ()))
+        if record.spot and not record.captions and record.error is None:
+            state = "settled"  # a picture in a document that has its text is shown under no filter
         return StoredRecord(f"{line.strip()}\n".encode(), record.image, state, place)
 
     @property
@@ -62,7 +65,13 @@ class StoredRecord:
     @cached_property
     def words(self) -> str:
         record = self.record
-        texts = [record.image, record.kind, *(it.text for it in record.captions), *(it.text for it in record.text)]
+        texts = [
+            record.image,
+            record.document or "",
+            record.kind,
+            *(it.text for it in record.captions),
+            *(it.text for it in record.text),
+        ]
         texts += [it.name for it in record.entities]
         texts += [name for it in record.concepts for name in (*it.parents, it.name)]
         return " ".join(map(fold, texts))
@@ -100,7 +109,7 @@ class ReviewedRun:
     def preview(self, record: Record) -> Preview:
         """Of the record's own picture, and never of another that has taken its name."""
         place = self._locate(record)
-        return preview(place) if isinstance(place, Path) else place
+        return place if isinstance(place, Preview) else preview(place)
 
     def has_changed(self, record: Record) -> bool:
         """Whether another picture has taken the place of the record's."""
@@ -143,9 +152,9 @@ class ReviewedRun:
         if stamp(self.path) != self._stamp:
             raise CutlineError(f"{consequence}: another program has changed {self.path}; start the review again")
 
-    def _locate(self, record: Record) -> Path | Preview:
+    def _locate(self, record: Record) -> Path | bytes | Preview:
         try:
-            return self._photos.find(record)
+            return picture_of(record, self.path) if record.spot else self._photos.find(record)
         except PictureChangedError:
             return CHANGED
         except PhotoError as error:
