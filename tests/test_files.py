@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +18,20 @@ def test_binary_data_is_not_text(tmp_path):
     (tmp_path / "note").write_bytes(b"\xff\xd8\x00\x10")
     with pytest.raises(CutlineError, match="save it as UTF-8"):
         read_text(tmp_path / "note")
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_replaced(tmp_path, monkeypatch):
+    refusals, rename = [PermissionError(13, "Access is denied")] * 2, Path.replace
+
+    def held(path, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(path, target)
+
+    monkeypatch.setattr("cutline.files.RENAME_WAITS", (0, 0))
+    monkeypatch.setattr(Path, "replace", held)
+    write_text(tmp_path / "note", "new")
+    assert (tmp_path / "note").read_text() == "new"
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

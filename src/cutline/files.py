@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,8 @@ ARTICLE_MEGABYTES = 20
 DATA_MEGABYTES = 2000
 """For a table, a file of captions or a corpus."""
 PIPE_MEGABYTES = 300
+RENAME_WAITS = (0.05, 0.2, 0.5, 1.0) if os.name == "nt" else ()
+"""Windows refuses to replace a file while a virus scanner or an indexer has it open."""
 
 
 @contextmanager
@@ -41,12 +44,21 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, partial)
-        partial.replace(target)
+        _rename(partial, target)
     except OSError as error:
         raise CutlineError(f"cannot write {path}: {describe(error)}") from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _rename(partial: Path, target: Path) -> None:
+    for wait in RENAME_WAITS:
+        with suppress(PermissionError):
+            partial.replace(target)
+            return
+        time.sleep(wait)
+    partial.replace(target)
 
 
 def write_text(path: Path, text: str) -> None:

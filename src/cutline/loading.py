@@ -1,14 +1,14 @@
 """The models behind a `Captioner`. Each is loaded when it is first needed, once, whichever thread asks."""
 
-import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from cutline.encoders.reading import Reader
 from cutline.engines.choose import LocalEngine, choose_engine
 from cutline.engines.protocol import Engine
 from cutline.errors import CutlineError, require_extra
+from cutline.runtime.lazy import Lazy
 from cutline.training.marker import is_run
 
 if TYPE_CHECKING:
@@ -17,21 +17,6 @@ if TYPE_CHECKING:
     from cutline.news.desk import NewsDesk
     from cutline.signs.kinds import KindFinder
     from cutline.training.run_writer import TrainedModel
-
-Loaded = TypeVar("Loaded")
-
-
-class Lazy(Generic[Loaded]):
-    def __init__(self, load: Callable[[], Loaded]) -> None:
-        self._load = load
-        self._lock = threading.Lock()
-        self._loaded: Loaded | None = None
-
-    def __call__(self) -> Loaded:
-        with self._lock:
-            if self._loaded is None:
-                self._loaded = self._load()
-            return self._loaded
 
 
 class Models:

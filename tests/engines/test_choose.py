@@ -30,6 +30,23 @@ def test_weights_in_several_files_go_to_transformers(tmp_path):
     assert type(choose_engine(folder)).__name__ == "TransformersEngine"
 
 
+def test_a_downloaded_model_in_several_files_is_chosen_without_the_hub(tmp_path, monkeypatch):
+    repository = tmp_path / "models--some--model"
+    tiny.save("idefics3", repository / "snapshots/1", max_shard_size="50KB")
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    monkeypatch.setattr("cutline.engines.transformers.engine.TransformersEngine", lambda *given: given)
+    assert choose_engine("some/model") == ("some/model", None, None)
+
+
+def test_on_onnx_too_a_models_size_says_whether_it_is_capable(tiny_checkpoint, monkeypatch):
+    assert not choose_engine(tiny_checkpoint("idefics3")).capable
+    monkeypatch.setattr("cutline.engines.onnx.engine.CAPABLE_PARAMETERS", 1000)
+    assert choose_engine(tiny_checkpoint("idefics3")).capable
+
+
 def test_with_a_server_the_model_is_the_servers():
     with MockServer() as server:
         assert choose_engine("gemma3:4b", server.url).model == "gemma3:4b"

@@ -4,7 +4,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from cutline.errors import CutlineError
-from cutline.runtime.checkpoint import Checkpoint
+from cutline.runtime.checkpoint import REVISIONS, Checkpoint
 
 
 def test_reads_bfloat16_as_float32(tmp_path):
@@ -41,3 +41,18 @@ def test_a_file_is_no_model_folder(tmp_path):
     (tmp_path / "model.gguf").touch()
     with pytest.raises(CutlineError, match="is a file; give the folder"):
         Checkpoint(str(tmp_path / "model.gguf"))
+
+
+def test_a_default_model_is_fetched_at_its_pinned_commit_unless_one_is_here(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda name, file, revision: f"fetched/{revision}/{file}")
+    name = "google/siglip-base-patch16-224"
+    repository = tmp_path / "models--google--siglip-base-patch16-224"
+    assert Checkpoint(name).file("config.json").parts == ("fetched", REVISIONS[name], "config.json")
+    assert Checkpoint("other/model").file("config.json").parent.name == "main"
+    (repository / "refs").mkdir(parents=True)
+    (repository / "refs/main").write_text("older")
+    for commit in ("older", REVISIONS[name]):
+        (snapshot := repository / "snapshots" / commit).mkdir(parents=True)
+        (snapshot / "config.json").touch()
+        assert (Checkpoint(name).file("config.json").parent, Checkpoint(name).identity) == (snapshot, name)

@@ -1,7 +1,6 @@
 """SigLIP: pictures and texts as unit vectors in one space. Each tower is built and loaded when first used."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from tokenizers import Tokenizer
 
 from cutline.runtime.cache import cached
 from cutline.runtime.checkpoint import Checkpoint, Floats
+from cutline.runtime.lazy import Lazy
 from cutline.runtime.precision import Precision, best_precision
 from cutline.runtime.session import open_session
 
@@ -23,10 +23,11 @@ class Siglip:
         self.name = model
         self._checkpoint = Checkpoint(model)
         self._precision = precision or best_precision()
+        self._vision, self._text = Lazy(self._load_vision), Lazy(self._load_text)
 
     @property
     def dimensions(self) -> int:
-        return int(self._vision.get_outputs()[0].shape[-1])
+        return int(self._vision().get_outputs()[0].shape[-1])
 
     def embed_images(self, photos: Sequence[Image.Image]) -> Floats:
         """(photos, dimensions)."""
@@ -34,24 +35,22 @@ class Siglip:
 
     def see(self, photo: Image.Image) -> tuple[Floats, Floats]:
         """A photo's unit vector, and the states of its patches, row by row: (patches, width)."""
-        side = self._vision.get_inputs()[0].shape[-1]
+        side = self._vision().get_inputs()[0].shape[-1]
         pixels = np.asarray(photo.convert("RGB").resize((side, side), Image.Resampling.BICUBIC), np.float32)
-        vector, patches = self._vision.run(None, {"pixels": pixels.transpose(2, 0, 1)[None] / 127.5 - 1})
+        vector, patches = self._vision().run(None, {"pixels": pixels.transpose(2, 0, 1)[None] / 127.5 - 1})
         return vector[0], patches[0]
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
         """(texts, dimensions). The model reads a text's first 63 tokens."""
-        session, tokenizer = self._text
+        session, tokenizer = self._text()
         tokens = (np.array([tokenizer.encode(text).ids], np.int64) for text in texts)
         return np.array([session.run(None, {"tokens": row})[0][0] for row in tokens], np.float32)
 
-    @cached_property
-    def _vision(self) -> InferenceSession:
+    def _load_vision(self) -> InferenceSession:
         key = (self._checkpoint.identity, self._precision, "vision", 1)
         return open_session(cached(f"{self.name}-vision", key, self._build_vision) / "vision.onnx")
 
-    @cached_property
-    def _text(self) -> tuple[InferenceSession, Tokenizer]:
+    def _load_text(self) -> tuple[InferenceSession, Tokenizer]:
         folder = cached(f"{self.name}-text", (self._checkpoint.identity, self._precision, "text", 1), self._build_text)
         session, tokenizer = open_session(folder / "text.onnx"), Tokenizer.from_file(str(folder / "tokenizer.json"))
         length = session.get_inputs()[0].shape[-1]

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from cutline.engines.adapter import DEFAULT_MODEL, Adapter, adapter_file
 from cutline.engines.protocol import Engine
 from cutline.errors import CutlineError, require_extra
-from cutline.runtime.checkpoint import WEIGHTS, Checkpoint
+from cutline.runtime.checkpoint import WEIGHTS, Checkpoint, downloaded
 
 LocalEngine = Literal["onnx", "transformers"]
 
@@ -52,6 +52,8 @@ def _suits_onnx(checkpoint: Checkpoint) -> bool:
 
     if checkpoint.config.get("model_type") not in MODEL_TYPES:
         return False
+    if checkpoint.folder is None and downloaded(checkpoint.name, f"{WEIGHTS}.index.json"):
+        return False  # known without the hub, which may be out of reach
     try:
         checkpoint.file(WEIGHTS)
     except CutlineError as error:

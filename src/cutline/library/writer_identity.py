@@ -7,6 +7,7 @@ from cutline.errors import CutlineError
 from cutline.files import file_digest, write_text
 from cutline.photos.fingerprint import digest, stamp
 from cutline.runtime.cache import cached, signature
+from cutline.runtime.checkpoint import downloaded
 from cutline.training.marker import WEIGHTS, is_run
 
 TRAINED = "run@"
@@ -35,13 +36,11 @@ def trained_stamp(identity: str | None) -> str | None:
 
 
 def _downloaded(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = downloaded(name, "config.json")
     except ValueError:  # no name of a model; loading it says so
         return None
-    return Path(config).parent if isinstance(config, str) else None
+    return config.parent if config else None
 
 
 def _of_weights(name: str, folder: Path) -> str | None:

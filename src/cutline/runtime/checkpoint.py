@@ -1,6 +1,7 @@
 """A pretrained model's files, from a folder or the model hub."""
 
 import json
+import math
 import re
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,34 @@ from cutline.errors import CutlineError, describe
 
 WEIGHTS = "model.safetensors"
 HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+REVISIONS = {
+    "HuggingFaceTB/SmolVLM-500M-Instruct": "753c1752602b5e739af7a7fa6947a635051897a3",
+    "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
+}
+"""The commits of the default models that our own weights and thresholds were fitted to."""
 
 Floats = NDArray[np.float32]
+
+
+def revision_of(name: str) -> str:
+    """The pinned commit, unless another is downloaded and that one is not: a machine that is offline keeps working."""
+    from huggingface_hub import try_to_load_from_cache
+
+    pinned = REVISIONS.get(name, "main")
+    on_disk = (
+        it for it in (pinned, "main") if isinstance(try_to_load_from_cache(name, "config.json", revision=it), str)
+    )
+    return next(on_disk, pinned) if name in REVISIONS else pinned
+
+
+def downloaded(name: str, filename: str) -> Path | None:
+    """A hub model's file, if it is on this machine. This needs no network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(name, filename, revision=revision_of(name))
+    return Path(found) if isinstance(found, str) else None
 
 
 class Checkpoint:
@@ -55,11 +82,11 @@ class Checkpoint:
         return Weights(self.file(WEIGHTS))
 
     def _download(self, filename: str) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download
 
         try:
-            cached = try_to_load_from_cache(self.name, filename)
-            return Path(cached if isinstance(cached, str) else hf_hub_download(self.name, filename))
+            found = downloaded(self.name, filename)
+            return found or Path(hf_hub_download(self.name, filename, revision=revision_of(self.name)))
         except Exception as error:  # the hub's errors, its HTTP client's and the disk's share no base class
             raise CutlineError(
                 f"cannot get {filename} of the model {self.name}, which is not a folder here. "
@@ -76,6 +103,12 @@ class Weights:
 
     def under(self, name: str) -> "Weights":
         return Weights(self.path, f"{self.prefix}{name}.")
+
+    def count(self) -> int:
+        """How many numbers the file holds, by its header."""
+        with safe_open(self.path, framework="np") as stored:
+            names = stored.keys()
+            return sum(math.prod(stored.get_slice(name).get_shape()) for name in names)
 
     def __getitem__(self, name: str) -> Floats:
         tensor = self.get(name)

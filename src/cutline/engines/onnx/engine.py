@@ -8,6 +8,7 @@ import numpy as np
 from PIL.Image import Image
 
 from cutline.engines.adapter import DEFAULT_MODEL, Adapter, Manner
+from cutline.engines.chat_habits import CAPABLE_PARAMETERS
 from cutline.engines.onnx.chat import Chat
 from cutline.engines.onnx.model import Model
 from cutline.engines.onnx.search import Search, log_softmax
@@ -20,8 +21,6 @@ from cutline.runtime.session import gpu_providers
 
 
 class OnnxEngine:
-    capable = False
-
     def __init__(
         self,
         model: str = DEFAULT_MODEL,
@@ -35,6 +34,7 @@ class OnnxEngine:
         checkpoint, precision = Checkpoint(model), precision or best_precision()
         folder = end_graphs(checkpoint, precision, gpu=gpu)
         self._model = Model(folder, _decoder_graph(checkpoint, precision, adapter), gpu=gpu)
+        self.capable = model != DEFAULT_MODEL and checkpoint.weights.count() >= CAPABLE_PARAMETERS
         self._manner = adapter.manner if adapter else None
         self._chat = Chat(folder / "tokenizer.json")
 

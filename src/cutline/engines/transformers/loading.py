@@ -12,6 +12,7 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 from transformers.utils import logging
 
 from cutline.errors import CutlineError, describe
+from cutline.runtime.checkpoint import revision_of
 
 MISSING_LIBRARY = re.compile(r"requires the (\w+) library")
 SMOLVLM_TYPES = ("idefics3", "smolvlm")
@@ -35,13 +36,13 @@ def load(name: str, device: torch.device, *, one_tile: bool = False) -> tuple[An
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
     with _explaining(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(name, **_source(name))
         if type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
             raise CutlineError(f"{name} is a {config.model_type} model, which does not write text about images")
         # The processor goes first: it is what needs other packages, and the weights are a long download.
         processor = _processor(name)
         model, report = transformers.AutoModelForImageTextToText.from_pretrained(
-            name, dtype=_precision(device), trust_remote_code=False, output_loading_info=True
+            name, dtype=_precision(device), output_loading_info=True, **_source(name)
         )
         if missing := sorted(report["missing_keys"]):  # transformers would carry on with random ones
             raise CutlineError(f"the checkpoint {name} lacks {len(missing)} of its weights, such as {missing[0]}")
@@ -50,15 +51,17 @@ def load(name: str, device: torch.device, *, one_tile: bool = False) -> tuple[An
         return model.to(device).eval(), processor
 
 
+def _source(name: str) -> dict[str, Any]:
+    return {"revision": revision_of(name), "trust_remote_code": False}
+
+
 def _processor(name: str) -> Any:
-    processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+    processor = transformers.AutoProcessor.from_pretrained(name, **_source(name))
     if isinstance(processor, transformers.ProcessorMixin):
         return processor
     # An encoder and a decoder trained apart, such as ViT and GPT-2, name no processor. TrOCR's is the plain pair.
-    images = AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
-    return transformers.TrOCRProcessor(
-        images, transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    )
+    images = AutoImageProcessor.from_pretrained(name, **_source(name))
+    return transformers.TrOCRProcessor(images, transformers.AutoTokenizer.from_pretrained(name, **_source(name)))
 
 
 def _precision(device: torch.device) -> torch.dtype | str:
