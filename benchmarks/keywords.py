@@ -1,23 +1,28 @@
-"""Fit the keyword scores on some captioned photos, and measure them on the others.
+"""Measure the keywords against the captions that people wrote.
 
-python benchmarks/keywords.py COCO_FOLDER
+python benchmarks/keywords.py COCO_FOLDER PHOTOS
 
-The folder holds captions.json and images/. The 100 photos with the lowest ids are for fitting.
+The folder holds captions.json and images/. The 100 photos with the lowest ids are passed over. Without PHOTOS,
+the concepts' four weights are fitted on those.
 """
 
 import json
 import re
 import sys
 from collections import defaultdict
-from itertools import pairwise
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from cutline.concepts.keywords import MAX_CONCEPTS, MIN_SCORE, WEIGHTS, ConceptFinder, calibrated, general_vocabulary
+from cutline.concepts import keyword_check
+from cutline.concepts.keyword_check import likely, opinions
+from cutline.concepts.keywords import WEIGHTS, ConceptFinder, calibrated, general_vocabulary, keyword_vocabulary
 from cutline.encoders.siglip import Siglip
-from cutline.language.words import FUNCTION_WORDS, folded_words
+from cutline.engines.onnx.engine import OnnxEngine
+from cutline.language.words import folded_words
 from cutline.photos.decode import decode
+from cutline.record import Concept
 from cutline.runtime.cache import cached
 
 FITTING_PHOTOS = 100
@@ -34,7 +39,12 @@ def stems(text):
 
 def mentions(captions, names):
     text = " | ".join(f" {' '.join(stems(caption))} " for caption in captions)
-    return [f" {' '.join(stems(name))} " in text for name in names]
+    return [_stemmed(name) in text for name in names]
+
+
+@cache
+def _stemmed(name):
+    return f" {' '.join(stems(name))} "
 
 
 def photo_vectors(siglip, paths):
@@ -59,49 +69,56 @@ def with_interval(values):
     return "{:.2f} ({:.2f}-{:.2f})".format(np.mean(values), *np.percentile(means, [2.5, 97.5]))
 
 
-def report(label, scores, truth, captions, names):
-    top = np.argsort(-scores, axis=1)[:, :TOP]
-    right = np.take_along_axis(truth, top, axis=1)
-    of_concepts = [hits.sum() / row.sum() for hits, row in zip(right, truth, strict=True) if row.any()]
-    of_words = []
-    for chosen, hits, references in zip(top, right, captions, strict=True):
-        words = set(stems(" ".join(references))) - set(stems(" ".join(FUNCTION_WORDS)))
-        of_words.append(len(words & {stem for at in chosen[hits] for stem in stems(names[at])}) / len(words))
-    figures = (with_interval(values) for values in (right.mean(axis=1), of_concepts, of_words))
-    print(f"| {label} | {' | '.join(figures)} |")
+def precision_and_recall(shown, truth):
+    """The share of all keywords that are right, and the mean share of a photo's mentioned words that are found."""
+    right, counts = (shown & truth).sum(axis=1), shown.sum(axis=1)
+    draws = np.random.default_rng(0).integers(len(truth), size=(2000, len(truth)))
+    low, high = np.percentile(right[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
+    recalls = [hits / row.sum() for hits, row in zip(right, truth, strict=True) if row.any()]
+    return f"{counts.mean():.1f} | {right.sum() / counts.sum():.2f} ({low:.2f}-{high:.2f}) | {with_interval(recalls)}"
 
 
-def main(folder):
+def second_opinion(engine, path, candidates):
+    """Kept on disk, since it takes the vision tower."""
+
+    def ask(folder):
+        np.save(folder / "opinions.npy", opinions(engine().look(decode(path)), candidates))
+
+    return np.load(cached("keyword-benchmark", (str(path), candidates), ask) / "opinions.npy")
+
+
+def main(folder, count):
     coco = json.loads((folder / "captions.json").read_bytes())
     by_photo = defaultdict(list)
     for annotation in coco["annotations"]:
         by_photo[annotation["image_id"]].append(annotation["caption"])
     photos = sorted(coco["images"], key=lambda photo: photo["id"])
-    captions = [by_photo[photo["id"]] for photo in photos]
-    siglip, names = Siglip(), general_vocabulary()
-    finder = ConceptFinder(siglip)
-    vectors = photo_vectors(siglip, [folder / "images" / photo["file_name"] for photo in photos])
-    features = np.array([finder.features(vector, names) for vector in vectors])
-    truth = np.array([mentions(references, names) for references in captions])
+    photos = photos[FITTING_PHOTOS:][:count] if count else photos[:FITTING_PHOTOS]
+    paths = [folder / "images" / photo["file_name"] for photo in photos]
+    siglip, names = Siglip(), keyword_vocabulary() if count else general_vocabulary()
+    finder, vectors, engine = ConceptFinder(siglip), photo_vectors(siglip, paths), cache(OnnxEngine)
+    truth = np.array([mentions(by_photo[photo["id"]], names) for photo in photos])
+    if not count:
+        features = np.array([finder.features(vector, names) for vector in vectors])
+        print(f"weights fitted: {fit(features, truth).round(1)}, in use: {WEIGHTS}")
+        return
 
-    fitting, held_out = slice(FITTING_PHOTOS), slice(FITTING_PHOTOS, None)
-    print(f"weights fitted: {fit(features[fitting], truth[fitting]).round(1)}, in use: {WEIGHTS}")
-    commonest = truth[fitting].mean(axis=0)
-    features, truth, captions = features[held_out], truth[held_out], captions[held_out]
-    scores = calibrated(features)
-    print(f"{len(truth)} photos, {len(names)} concepts, {truth.sum(axis=1).mean():.1f} mentioned for each photo")
-    print(f"| Ranking | Precision at {TOP} | Recall of concepts | Recall of all words |")
-    report("Cutline's score", scores, truth, captions, names)
-    report("SigLIP's cosine", features[..., 0], truth, captions, names)
-    report("The commonest five", np.broadcast_to(commonest, truth.shape), truth, captions, names)
-
-    shown = (scores >= MIN_SCORE) & (scores >= np.sort(scores, axis=1)[:, [-MAX_CONCEPTS]])
-    print(f"shown: {shown.sum(axis=1).mean():.1f} a photo, {truth[shown].mean():.2f} of them mentioned")
-    print("| Score | Keywords | Mean score | Share mentioned |")
-    for low, high in pairwise((MIN_SCORE, 0.4, 0.6, 0.8, 1.0)):
-        band = (low <= scores) & (scores < high)
-        print(f"| {low} to {high} | {band.sum()} | {scores[band].mean():.2f} | {truth[band].mean():.2f} |")
+    rows = defaultdict(list)
+    for path, vector in zip(paths, vectors, strict=True):
+        candidates = finder.candidates(vector, is_photo=True)
+        asked = calibrated(second_opinion(engine, path, candidates), keyword_check.WEIGHTS) if candidates else ()
+        checked = [Concept(it.name, round(float(score), 3)) for it, score in zip(candidates, asked, strict=True)]
+        for label, found in (
+            ("Keywords", likely(checked)),
+            ("Keywords without the second opinion", likely(candidates)),
+            ("The five best concepts", finder.find(vector)[:TOP]),
+        ):
+            rows[label].append(np.isin(names, [concept.name for concept in found]))
+    print(f"{len(truth)} photos, {len(names)} words, {truth.sum(axis=1).mean():.1f} mentioned for each photo")
+    print("| | A photo gets | Precision | Recall |")
+    for label, shown in rows.items():
+        print(f"| {label} | {precision_and_recall(np.array(shown), truth)} |")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else None)

@@ -33,6 +33,9 @@ class SeesACafe:
     def find(self, photo, vocabulary):
         return (Concept("cafe", 0.9),)
 
+    def candidates(self, photo, vocabulary, is_photo):
+        return self.find(photo, vocabulary)
+
 
 class Unsteered(SteerableEngine):
     def __init__(self, *_, **__):

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PIL.Image import Image
 
 from cutline.concepts.gate import guide_for
+from cutline.concepts.keyword_check import likely, rescored
 from cutline.concepts.scene import SceneCheck
 from cutline.encoders.reading import Reader
 from cutline.engines.choose import LocalEngine
@@ -110,6 +112,8 @@ class Captioner:
             return SceneCheck(None, facts, models.siglip()).inspect(captions), facts
 
         view = models.engine().look(picture)
+        if facts.candidates and isinstance(view, SteerableView):
+            facts = replace(facts, keywords=likely(rescored(view, facts.candidates)))
         scene = SceneCheck(view, facts, None if isinstance(view, SteerableView) else models.siglip())
         writer = Refiner(
             view, models.is_capable, scene.inspect, guide_for(view, facts.keywords) if options.guided else None

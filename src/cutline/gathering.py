@@ -1,12 +1,13 @@
 """The first stage: from a picture, and what the user knows of it, to its `Facts`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PIL import ImageOps
 from PIL.Image import Image
 
+from cutline.concepts.keyword_check import likely
 from cutline.encoders.reading import PageReader, Reader, ReadLine
 from cutline.language.words import fold
 from cutline.loading import Models
@@ -49,11 +50,16 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     if options.focus and options.focus_box:
         lines = without_namesakes(options.focus, options.focus_box, lines)
 
-    def find(vocabulary: Sequence[str]) -> tuple[Concept, ...]:
-        found = () if kind == "unclear" or is_blank(picture) else models.concepts().find(vector, vocabulary)
+    def allowed(find: Callable[[], Sequence[Concept]]) -> tuple[Concept, ...]:
+        found = () if kind == "unclear" or is_blank(picture) else find()
         return tuple(concept for concept in found if not omitted_spans(concept.name, options.omit))
 
-    concepts, own = find(()), find(options.vocabulary) if options.vocabulary else ()
+    finder, listed, wants_keywords = models.concepts, options.vocabulary, options.keywords or options.vocabulary
+    concepts = allowed(lambda: finder().find(vector, ()))
+    own = allowed(lambda: finder().find(vector, listed) if listed else ())
+    candidates = allowed(
+        lambda: finder().candidates(vector, listed, is_photo=kind == "photo") if wants_keywords else ()
+    )
     return Facts(
         kind=kind,
         vector=vector,
@@ -61,7 +67,8 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
         rows=tuple(rows),
         fields=document_fields(rows) if kind == "document" else (),
         concepts=concepts,
-        keywords=own if options.vocabulary else concepts if options.keywords or options.guided else (),
+        keywords=likely(candidates) if wants_keywords else concepts if options.guided else (),
+        candidates=candidates,
         context=options.context or "",
         tagged="" if options.is_news else options.tagged or "",  # the news desk reads the tags itself
         subjects=(*options.tagged_keywords, *(concept.name for concept in own)),

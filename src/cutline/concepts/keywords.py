@@ -10,7 +10,8 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from cutline.encoders.siglip import Siglip
+from cutline.concepts.keyword_head import shipped_head
+from cutline.encoders.siglip import DEFAULT_SIGLIP, Siglip
 from cutline.record import Concept
 from cutline.runtime.cache import cached
 from cutline.runtime.checkpoint import Floats
@@ -29,6 +30,7 @@ WEIGHTS = (73.1, -45.4, 3.2, -6.6)
 """A logistic model over `features`, fitted by benchmarks/keywords.py."""
 MIN_SCORE = 0.2
 MAX_CONCEPTS = 10
+MORE = "more_keywords.txt"
 
 
 class ConceptFinder:
@@ -39,9 +41,16 @@ class ConceptFinder:
     def find(self, photo_vector: Floats, vocabulary: Sequence[str] = ()) -> tuple[Concept, ...]:
         """The likeliest concepts, best first, from `vocabulary` or else the general one."""
         names = distinct(vocabulary) or general_vocabulary()
-        scores = calibrated(self.features(photo_vector, names))
-        best = np.argsort(-scores, kind="stable")[:MAX_CONCEPTS]
-        return tuple(Concept(names[at], round(float(scores[at]), 3)) for at in best if scores[at] >= MIN_SCORE)
+        return best_of(names, calibrated(self.features(photo_vector, names)))
+
+    def candidates(self, vector: Floats, vocabulary: Sequence[str] = (), *, is_photo: bool) -> tuple[Concept, ...]:
+        """The likeliest keywords. They come from a longer list than the concepts, and the head helps to rank them."""
+        names = distinct(vocabulary) or keyword_vocabulary()
+        features = self.features(vector, names)
+        logits = features @ np.array(WEIGHTS, np.float32)
+        if is_photo and self._siglip.name == DEFAULT_SIGLIP:  # all that the head has seen
+            logits += shipped_head().corrections(vector, names, features[:, 0])
+        return best_of(names, 1 / (1 + np.exp(-logits)))
 
     def features(self, photo_vector: Floats, names: tuple[str, ...]) -> Floats:
         """(names, 4): the cosine, the background's mean cosine, whether the name is broad, and 1.
@@ -54,6 +63,8 @@ class ConceptFinder:
         return np.stack(np.broadcast_arrays(cosines, background, broad, 1), axis=1).astype(np.float32)
 
     def _stored_text_vectors(self, names: tuple[str, ...]) -> Floats:
+        if names == keyword_vocabulary():  # the concepts' are there already
+            return np.concatenate([self._text_vectors(general_vocabulary()), self._text_vectors(_listed(MORE))])
         prompts = [PROMPT.format(name.lower()) for name in names]  # SigLIP was trained on lower case
 
         def embed(folder: Path) -> None:
@@ -66,14 +77,28 @@ class ConceptFinder:
         return vectors
 
 
+def best_of(names: Sequence[str], scores: Floats) -> tuple[Concept, ...]:
+    best = np.argsort(-scores, kind="stable")[:MAX_CONCEPTS]
+    return tuple(Concept(names[at], round(float(scores[at]), 3)) for at in best if scores[at] >= MIN_SCORE)
+
+
 def calibrated(features: Floats, weights: Sequence[float] = WEIGHTS) -> Floats:
     scores: Floats = 1 / (1 + np.exp(-features @ np.array(weights, np.float32)))
     return scores
 
 
-@cache
 def general_vocabulary() -> tuple[str, ...]:
-    listed = files(__package__).joinpath("concepts.txt").read_text("utf-8")
+    """The concepts. The writer was trained on them, so new words go in the other list."""
+    return _listed("concepts.txt")
+
+
+def keyword_vocabulary() -> tuple[str, ...]:
+    return general_vocabulary() + _listed(MORE)
+
+
+@cache
+def _listed(file: str) -> tuple[str, ...]:
+    listed = files(__package__).joinpath(file).read_text("utf-8")
     return distinct(re.findall(r"^[^#\n].*", listed, re.MULTILINE))
 
 

@@ -29,6 +29,8 @@ class Facts:
     """What SigLIP finds among the general words, for the writer."""
     keywords: tuple[Concept, ...] = ()
     """Those that the user asked for, for the record."""
+    candidates: tuple[Concept, ...] = field(default=(), compare=False, repr=False)
+    """What the keywords were chosen from, for a model that can give a second opinion."""
     context: str = ""
     """What the user knows of the picture."""
     tagged: str = ""

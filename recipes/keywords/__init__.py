@@ -1,0 +1,1 @@
+"""How the head that ranks keywords is made."""
