@@ -78,6 +78,9 @@ class Hesitant(SteerableEngine):
 
 
 class SeesADog:
+    def candidates(self, photo, vocabulary, is_photo):
+        return self.find(photo, vocabulary)
+
     def find(self, photo, vocabulary):
         return Concept("dog", 0.9), Concept("racket", 0.3)
 
@@ -85,7 +88,7 @@ class SeesADog:
 @pytest.mark.parametrize(
     ("options", "text", "raised"),
     [
-        ({"keywords": True}, "An animal.", {"dog": (), "racket": ()}),
+        ({"keywords": True}, "An animal.", {"dog": ()}),
         ({"guided": True}, "A dog.", {"dog": ("dog",), "racket": ()}),
         ({"guided": True, "omit": "dog"}, "An animal.", {"racket": ()}),
     ],

@@ -82,18 +82,18 @@ def test_the_general_vocabulary_has_the_broad_words_and_no_headings():
         ("", [], "A shop."),
         ("--keywords", ["cafe", "window"], "A shop."),
         ("--keywords --omit window", ["cafe"], "A shop."),
-        ("--vocabulary own.txt", ["Awning"], "A shop."),
+        ("--vocabulary own.txt", ["Canopy"], "A shop."),
         ("--style tags", ["cafe", "window"], "cafe, window"),
     ],
 )
 def test_the_command_puts_keywords_in_the_record(flags, names, line, own_cache, tmp_path, monkeypatch):
-    siglip = FakeSiglip(cafe=0.12, awning=0.1, window=0.05)
+    siglip = FakeSiglip(cafe=0.12, canopy=0.1, window=0.06)
     monkeypatch.setattr(loading, "_load_siglip", lambda: siglip)
     monkeypatch.setattr(loading, "choose_engine", lambda *_, **__: TextOnlyEngine("A shop."))
     monkeypatch.setattr(loading, "_load_ocr", FakeReader)
     monkeypatch.chdir(tmp_path)
     shutil.copy(SAMPLES / "cafe.jpg", tmp_path)
-    Path("own.txt").write_text("Awning\nTram\n")
+    Path("own.txt").write_text("Canopy\nTram\n")
     result = CliRunner().invoke(app, f"caption cafe.jpg --json --write txt {flags}", catch_exceptions=False)
     assert [concept.name for concept in Record.from_json(result.stdout).concepts] == names
     assert Path("cafe.txt").read_text().strip() == line

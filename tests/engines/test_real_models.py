@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -14,6 +14,7 @@ import pytest
 from cutline.captioner import Captioner
 from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Request
+from cutline.errors import CutlineError
 from cutline.photos.decode import decode
 from tests.fakes import FakeReader, line
 
@@ -28,14 +29,20 @@ def on_transformers():
     return choose_engine("HuggingFaceTB/SmolVLM-256M-Instruct", engine="transformers", device="cpu")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def on_llama_server():
+    with llama_server("model", "mmproj") as engine:
+        yield engine
+
+
+@contextmanager
+def llama_server(*parts):
     program, folder = shutil.which("llama-server"), os.environ.get("CUTLINE_TEST_GGUF")
     if not (program and folder):
         pytest.skip("needs llama-server on the PATH, and model.gguf and mmproj.gguf in the folder CUTLINE_TEST_GGUF")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    files = ["--model", Path(folder, "model.gguf"), "--mmproj", Path(folder, "mmproj.gguf")]
+    files = [argument for part in parts for argument in (f"--{part}", Path(folder, f"{part}.gguf"))]
     settings = ["--host", "127.0.0.1", "--port", str(port), "--offline", "--ctx-size", "4096", "--parallel", "1"]
     with subprocess.Popen([program, *files, *settings]) as server:
         try:
@@ -67,3 +74,8 @@ def test_the_model_reads_the_sign_and_the_caption_has_its_evidence(fixture, requ
     read, cut = engine.look(decode(CAFE)).generate(questions)
     assert "zula" in read.text.lower()
     assert cut.cut
+
+
+def test_llama_server_without_its_projector_stops_the_run():
+    with llama_server("model") as engine, pytest.raises(CutlineError, match=r"cannot see pictures.*--mmproj"):
+        Captioner(engine=engine, reader=FakeReader()).caption(CAFE)
