@@ -1,8 +1,8 @@
 import pytest
 
-from cutline.documents.purpose import FROM_ITS_ICON, UNKNOWN_ACTION, for_its_place, with_its_link
+from cutline.documents.purpose import FROM_ITS_ICON, ORNAMENT, UNKNOWN_ACTION, for_its_place, with_its_link
 from cutline.record import Caption
-from tests.documents.samples import opened
+from tests.documents.samples import opened, pptx, slide_picture, text_box
 
 IMG = "<img src=a.png>"
 
@@ -48,11 +48,17 @@ def test_an_action_that_only_the_icon_tells_has_a_warning():
 @pytest.mark.parametrize(
     ("target", "expected"),
     [
-        ("large.jpg", Caption("Rex (link to a larger version)", verified_text="A dog (link to a larger version)")),
-        ("//example.org", Caption("Rex (link to example.org)", verified_text="A dog (link to example.org)")),
+        ("large.jpg", Caption("Rex (link to a larger version).", verified_text="A dog (link to a larger version).")),
+        ("//example.org", Caption("Rex (link to example.org).", verified_text="A dog (link to example.org).")),
         ("#", Caption("Rex.", verified_text="A dog.", warnings=(UNKNOWN_ACTION,))),
     ],
 )
 def test_a_description_says_where_its_link_leads(target, expected):
     (use,) = opened("a.html", f'<a href="{target}">{IMG}</a>').uses
     assert with_its_link(Caption("Rex.", verified_text="A dog."), use.setting().control) == expected
+
+
+@pytest.mark.parametrize(("text", "expected"), [(text_box("We grew."), Caption("", warnings=(ORNAMENT,))), ("", None)])
+def test_an_icon_beside_a_slides_text_is_an_ornament(text, expected):
+    (use,) = opened("a.pptx", pptx(slide_picture() + text)).uses
+    assert for_its_place("icon", "", use.address, use.setting(), lambda: None) == expected

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from cutline.documents.addresses import local_path
 from cutline.documents.document import Setting
 from cutline.documents.looks import Looks
+from cutline.documents.screens import without_prompt
 from cutline.encoders.ner import Ner
 from cutline.language.lexicon import is_plain_word
 from cutline.language.things import things
@@ -30,6 +31,8 @@ class PageContext:
 
     def inform(self, facts: Facts, setting: Setting, address: str) -> Facts:
         """A screenshot, a chart or a page has words of its own to be described by."""
+        if facts.kind == "screenshot":
+            return replace(facts, lines=tuple(map(without_prompt, facts.lines)))
         if facts.kind not in ("photo", "drawing") or facts.vector is None:
             return facts
         file = " ".join(re.findall(r"[^\W\d_]{3,}", PurePosixPath(local_path(address[-MAX_CHARACTERS:])).stem))

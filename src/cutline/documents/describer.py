@@ -8,6 +8,7 @@ from cutline.documents.context import PageContext
 from cutline.documents.document import Setting
 from cutline.documents.looks import Looks
 from cutline.documents.purpose import for_its_place, with_its_link
+from cutline.documents.screens import to_the_point
 from cutline.errors import PhotoError
 from cutline.gathering import gather
 from cutline.language.shorten import shorten
@@ -59,6 +60,7 @@ class Describer(Captioner):
         alt, *others = seen.description.captions
         if not alt.text or facts.kind == "unclear":
             raise PhotoError("nothing can be made out in the picture")
+        alt = to_the_point(alt, facts, setting) if facts.kind == "screenshot" else alt
         return replace(seen.description, captions=(_in_setting(alt, setting), *others))
 
     def _action(self, facts: Facts) -> str | None:

@@ -50,6 +50,7 @@ class Setting:
     after: str = ""
     has_rivals: bool = False
     """Whether other pictures stand by the same text."""
+    on_slide: bool = False
     control: Control | None = None
     site: str = ""
     language: str = ""

@@ -18,6 +18,7 @@ SIGNS: tuple[Kind, ...] = ("icon", "logo", "decoration")
 LABEL_WORDS = 4
 DOWNLOADS = (".pdf", ".docx", ".pptx", ".xlsx", ".epub", ".csv", ".zip")
 FROM_ITS_ICON = "what this control does was judged by its icon alone"
+ORNAMENT = "an icon beside a slide's text was taken for an ornament; give it a text if it adds to the words"
 UNKNOWN_ACTION = "it is all of a link or button, so say what that does; nothing on the page tells"
 
 
@@ -32,6 +33,8 @@ def for_its_place(
     is_repeated = bool(content_words(words)) and content_words(words) <= content_words(label)
     if kind == "decoration" or is_repeated or (kind in SIGNS and (control or is_labelled)):
         return Caption("")
+    if kind == "icon" and not words and setting.on_slide and (label or setting.after):
+        return Caption("", warnings=(ORNAMENT,))
     if words and kind == "logo":
         return Caption(f"{words} logo")
     return Caption(words) if words else None
@@ -47,7 +50,7 @@ def with_its_link(description: Caption, control: Control | None) -> Caption:
         return replace(description, warnings=(*description.warnings, UNKNOWN_ACTION))
 
     def linked(text: str) -> str:
-        return f"{without_full_stop(text)} (link to {where})"
+        return f"{without_full_stop(text)} (link to {where})."
 
     verified = description.verified_text and linked(description.verified_text)
     return replace(reworded(description, linked(description.text)), verified_text=verified)

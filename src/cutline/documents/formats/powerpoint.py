@@ -46,6 +46,7 @@ def _setting(slide: Part, picture: Element) -> Setting:
         beside=_text(picture),
         after="\n".join(texts[shape] for shape in rest),
         has_rivals=len(list(shown(slide.root.find(".//{*}spTree"), "blip"))) > 1,
+        on_slide=True,
         control=slide.link(picture.find("*/{*}cNvPr/{*}hlinkClick")),
     )
 
