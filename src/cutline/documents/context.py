@@ -44,7 +44,7 @@ class PageContext:
         nouns = list(dict.fromkeys((*filter(is_plain_word, file.lower().split()), *told)))
         general = facts.concepts[0].name if facts.concepts else "something"
         subjects = self._looks.better_than(general, nouns[:MAX_SUBJECTS], facts.vector)
-        return replace(facts, context="; ".join(names), subjects=subjects)
+        return replace(facts, context="; ".join(names), subjects=subjects, story=heading)
 
     def _names(self, setting: Setting, file: str, is_portrait: bool) -> list[str]:
         """Of those that pass an article's gate: the places that are tied to this picture, and a portrait's sitter."""

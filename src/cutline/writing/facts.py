@@ -35,6 +35,8 @@ class Facts:
     """What the user knows of the picture."""
     tagged: str = ""
     """What the picture's own tags say."""
+    story: str = ""
+    """The headline of its news story."""
     subjects: tuple[str, ...] = ()
     """A person's words for what may be in it: its tags' keywords, and those found from the user's own list."""
     warnings: tuple[str, ...] = ()
