@@ -1,20 +1,21 @@
 """Fitting the entity scorer's default weights, and the threshold below which an article counts as unrelated.
 
-python benchmarks/news_fit.py DATA WORK
+python benchmarks/news_fit.py DATA WORK --half tuning
 
-A logistic regression on the articles at even positions: does the editor's caption have this name?
+A logistic regression over the candidates: does the editor's caption have this name?
 """
 
 import numpy as np
 from news_names import Bench
 
-from cutline.news.groundedness import DEFAULT, measure_features
+from cutline.news.digest import Picture
+from cutline.news.groundedness import DEFAULT, DIRECT_EVIDENCE, measure_features
+from cutline.news.likeness import Likeness
 from cutline.news.selection import EVEN_ODDS_SCORE
+from cutline.writing.brief import Brief
 
 # Set by judgement, most of them because they are too rare in the data to fit.
-FIXED = (
-    "editor_caption editor_caption_partial user_context description text_in_picture answers person_in_passing".split()
-)
+FIXED = (*DIRECT_EVIDENCE, "editor_caption_partial", "long_form", "person_in_passing")
 RIDGE = 2.0
 
 
@@ -30,20 +31,20 @@ def fit(rows, labels, offsets):
 def main():
     bench = Bench(__doc__)
     table, labels, likeness = [], [], []
-    for sample in bench.samples[::2]:
-        story = bench.story(sample)
+    for sample in bench.samples:
+        story = bench.desk.study(sample.article, Picture(), bench.vector(sample), Brief())
         wanted = {mention.name for mention in story.names.find(sample.reference)}
         for name, features in measure_features(story.names, story.article, story.digest, story.picture).items():
             table.append(features)
             labels.append(name in wanted)
-        likeness.append(max(bench.siglip.embed_texts(sample.article.text.split("\n")[:2]) @ bench.vector(sample)))
+        likeness.append(Likeness(bench.siglip).to_article(bench.vector(sample), sample.article))
     free = [key for key in DEFAULT if key not in FIXED]
     rows = np.array([[features.get(key, 0) for key in free] for features in table], float)
     fixed = np.array([sum(DEFAULT[key] * features.get(key, 0) for key in FIXED) for features in table])
     weights = 2 * fit(rows, np.array(labels), (fixed - EVEN_ODDS_SCORE) / 2)
     for key, weight, count in zip(free, weights, (rows != 0).sum(axis=0), strict=True):
         print(f'    "{key}": {round(weight * 4) / 4:g},  # in {count} of {len(rows)} candidates')
-    print(f"One photo in a hundred is less like its article than {np.quantile(likeness, 0.01):.3f}")
+    print(f"4% and 8% of the photos are less like their articles than {np.quantile(likeness, [0.04, 0.08]).round(3)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The long form: how many captions come within ten words of 104, from a large model's drafts and from our own.
 
-python benchmarks/news_length.py DATA WORK [--first N] [--quick]
+python benchmarks/news_length.py DATA WORK [--half tuning] [--sample N] [--quick]
 
 DATA holds news/ and openevents/. The replayed drafts come with their entity lists, which stand in for NER on the
 article, and their photos are not in the data, so the features that need a photo are absent.
@@ -16,13 +16,14 @@ from cutline.engines.protocol import Reply
 from cutline.language.sentences import sentences
 from cutline.news.article import clean_article
 from cutline.news.candidates import find_names
-from cutline.news.desk import UNRELATED, Study, select
+from cutline.news.desk import SENTENCES_READ_FOR_LONG_FORM, UNRELATED, Study, select
 from cutline.news.digest import Digest, Picture
 from cutline.news.mentions import Name
-from cutline.news.news_facts import NewsFacts
 from cutline.news.wire import PhotoNotes, clean_caption
-from cutline.record import Caption, Record
+from cutline.news.writing.statements import find_statements
+from cutline.record import Caption
 from cutline.writing.brief import Brief
+from cutline.writing.facts import Facts
 
 WORDS, BAND, LONG_SOURCE = 104, range(94, 115), 300
 HEADINGS = {"People": "PERSON", "Organizations": "ORG", "Locations": "GPE", "Events": "EVENT"}
@@ -30,8 +31,11 @@ LOOSE_END = re.compile(r"(?:\b(?:a|an|the|and|or|but|of|which|whose|its|their)|[
 
 
 class Replayed:
-    def __init__(self, draft):
-        self.draft = draft
+    def __init__(self, scene, draft):
+        self.scene, self.draft = scene, draft
+
+    def write(self, facts, brief):
+        return [Caption(self.scene)], facts
 
     def generate(self, requests):
         return [Reply(self.draft)]
@@ -47,12 +51,13 @@ def replay(bench, row, source, draft):
     article, description = clean_article(source["content"], source["title"]), sentences(row["description"])[0]
     picture = Picture(row["description"], notes=PhotoNotes(clean_caption(row["editorial_caption"])))
     names = find_names(article, None, [picture.notes.text], listed_names(row["llm_entities"]))
-    study = Study(article, Digest(" ".join(sentences(article.text)[:3])), picture, names)
-    gate = select(study, Brief(words=WORDS))
-    known = {"picture": picture, "article": article, "digest": study.digest, "gate": gate}
-    facts = NewsFacts(scenes=(Caption(description),), tagged=picture.notes.text, context=picture.context, **known)
-    captions, _ = bench.desk.writer(Replayed(row[draft])).write(facts, Brief(words=WORDS))
-    return Record(image=row["query_id"], captions=tuple(captions), entities=gate.entities, article_text=article.text)
+    statements = tuple(find_statements(article, SENTENCES_READ_FOR_LONG_FORM))
+    study = Study(article, Digest(" ".join(sentences(article.text)[:3])), picture, names, statements)
+    brief, model = Brief(words=WORDS), Replayed(description, row[draft])
+    captions, facts = bench.desk.writer(model, model, brief).write(
+        select(Facts(tagged=picture.notes.text), study, brief, None), brief
+    )
+    return facts.record(row["query_id"], captions)
 
 
 def report(bench, label, records):
@@ -72,6 +77,7 @@ def main():
     database = json.loads((folder / "database.json").read_bytes())
     rows = map(json.loads, (folder / "replay.jsonl").read_bytes().splitlines())
     rows = [row for row in rows if len(database[row["article_id"]]["content"].split()) >= LONG_SOURCE]
+    rows = rows[: bench.arguments.sample]
     for draft in ("draft_with_band", "draft_no_band"):
         print(f"{draft} as written: {mean(len(row[draft].split()) in BAND for row in rows):.3f}")
         report(bench, draft, [replay(bench, row, database[row["article_id"]], draft) for row in rows])

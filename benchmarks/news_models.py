@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from cutline.encoders.meaning import Embedder
 from cutline.encoders.ner import Ner
-from cutline.encoders.qa import Answer, Qa
+from cutline.encoders.qa import Qa
 from cutline.encoders.siglip import Siglip
 
 
@@ -60,6 +61,11 @@ class KeptQa(Qa):
         return self.memory.recall("qa", f"{question}\n{text}", lambda: Qa.answer(self, question, text))
 
 
-class NoAnswers:
-    def answer(self, question, text):
-        return Answer(0, 0, 0.0)
+class KeptEmbedder(Embedder):
+    def __init__(self, memory):
+        super().__init__()
+        self.memory = memory
+
+    def embed(self, texts):
+        embed = super().embed
+        return np.array([self.memory.recall("meaning", text, lambda text=text: embed([text])[0]) for text in texts])

@@ -1,45 +1,51 @@
-"""How well news captions' names agree with the editors', and VG-Cap's ablation.
+"""How well news captions' names agree with the editors', and how often an article is left out as unrelated.
 
-python benchmarks/news_names.py DATA WORK [--first N] [--quick]
+python benchmarks/news_names.py DATA WORK [--half tuning] [--sample N] [--quick] [--ablate] [--reading FILE]
 
 DATA holds news/. WORK keeps the models' answers, and gets one file of records for each row of the table.
-The scorer was tuned on the articles at even positions, so "odd" is the figure to trust.
+The tuning half is the articles at even positions.
 """
 
 import argparse
 import json
+import random
 import re
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
-from news_models import KeptNer, KeptQa, KeptSiglip, Memory, NoAnswers
+from news_models import KeptEmbedder, KeptNer, KeptQa, KeptSiglip, Memory
 
-from cutline.encoders.reading import ReadLine, ReadWord
-from cutline.engines.onnx.engine import OnnxEngine
+from cutline import Captioner
+from cutline.engines.protocol import Reply
 from cutline.news.archive.corpus import read_corpus
 from cutline.news.article import Article
-from cutline.news.desk import DOUBTFUL, UNRELATED, NewsDesk
-from cutline.news.digest import Picture
-from cutline.news.groundedness import DEFAULT, measure_features, score_entities
-from cutline.news.selection import EVEN_ODDS_SCORE, Gate
-from cutline.news.writing.compose import Composer
-from cutline.news.writing.length import Length
+from cutline.news.desk import UNRELATED, NewsDesk
+from cutline.news.likeness import DOUBTFUL_BELOW, UNRELATED_BELOW, Likeness
+from cutline.news.selection import EVEN_ODDS_SCORE
 from cutline.photos.decode import decode
 from cutline.record import Caption, Entity, Record
-from cutline.writing.brief import Brief
-from cutline.writing.check import check
-from cutline.writing.facts import Facts
 
-ANY_SCENE = "Something of an ordinary size is in the middle of it."  # 11 words, and no name
+ANY_SCENE = "{} stands in the middle of an ordinary place on an ordinary day."
 STOP_WORDS = set("the and for with from this that new his her our you but".split())
+READ_CAPTIONS, READ_WORDS = 60, 250
 
 
-class Unbounded(Length):
-    """A newsroom caption of any length."""
+class AnyScene:
+    """In place of the writer and the OCR: a sentence of the usual length, with whoever is known to be shown."""
 
-    is_long = False
+    capable = False
+
+    def look(self, photo):
+        return self
+
+    def read(self, photo):
+        return ()
+
+    def generate(self, requests):
+        known = (re.search(r"^Known facts.*?: (.*)", request.prompt, re.MULTILINE) for request in requests)
+        return [Reply(ANY_SCENE.format(found[1] if found else "Something")) for found in known]
 
 
 @dataclass
@@ -56,79 +62,46 @@ class Sample:
         used = set(re.findall(r"[^\W_]+", caption + " " + caption.replace("'", "")))
         return (names & used) - set(re.findall(r"\b[a-z]+\b", content)) - STOP_WORDS
 
-    @property
-    def holds_its_caption(self):
-        return re.sub(r"\W", "", self.reference) in re.sub(r"\W", "", self.raw["content"])
-
 
 class Bench:
-    """The data set, and a news desk whose models remember."""
+    """One half of the data set, and a captioner whose smaller models remember."""
 
     def __init__(self, description):
         parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
         parser.add_argument("data", type=Path)
         parser.add_argument("work", type=Path)
-        parser.add_argument("--first", type=int, help="use only the first N articles")
-        parser.add_argument("--quick", action="store_true", help="a fixed scene sentence, no OCR and no answers")
-        self.arguments = parser.parse_args()
-        folder, self.memory = self.arguments.data / "news", Memory(self.arguments.work)
-        self.siglip = KeptSiglip(self.memory)
-        qa = NoAnswers() if self.arguments.quick else KeptQa(self.memory)
-        self.desk = NewsDesk(lambda: OnnxEngine, self.siglip, KeptNer(self.memory), qa)
+        parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
+        parser.add_argument("--sample", type=int, help="caption only N of its articles, drawn at random")
+        parser.add_argument("--quick", action="store_true", help="a fixed sentence for the scene, and no OCR")
+        parser.add_argument("--ablate", action="store_true", help="also without the gate, and as the paper has it")
+        parser.add_argument("--reading", type=Path, help="write the first 60 captions here, for a blind reading")
+        self.arguments = arguments = parser.parse_args()
+        folder, memory = arguments.data / "news", Memory(arguments.work)
+        self.siglip = KeptSiglip(memory)
+        self.captioner = Captioner(engine=AnyScene(), reader=AnyScene()) if arguments.quick else Captioner()
+        models = self.captioner._models
+        self.desk = NewsDesk(models.engine, self.siglip, KeptNer(memory), KeptQa(memory), KeptEmbedder(memory))
+        models.siglip, models.desk = lambda: self.siglip, lambda: self.desk
         references = json.loads((folder / "references.json").read_bytes())
         rows = map(json.loads, (folder / "articles.jsonl").read_bytes().splitlines())
-        stories = (entry() for entry in list(read_corpus(folder / "articles.jsonl"))[: self.arguments.first])
-        self.samples = [
+        pairs = list(zip(read_corpus(folder / "articles.jsonl"), rows, strict=True))[arguments.half != "tuning" :: 2]
+        self.half = [
             Sample(story.photos[0].path, raw, story.article, references[story.photos[0].path.name]["caption"])
-            for story, raw in zip(stories, rows, strict=False)
+            for story, raw in ((entry(), raw) for entry, raw in pairs)
         ]
-
-    def scene(self, sample):
-        """The photo's plain record: the scene's sentence and the text in the picture."""
-        if self.arguments.quick:
-            return Record(image=str(sample.path), captions=(Caption(ANY_SCENE),))
-        line = self.memory.recall("scene", sample.path.name, lambda: captioner().caption(sample.path).to_json())
-        return Record.from_json(line)
+        self.samples = random.Random(0).sample(self.half, len(self.half))[: arguments.sample]
 
     def vector(self, sample):
         return self.siglip.embed_images([decode(sample.path)])[0]
 
-    def story(self, sample):
-        scene = self.scene(sample)
-        picture = Picture(scene.captions[0].text, lines_of(scene))
-        return self.desk.study(sample.article, picture, self.vector(sample))
-
-    def caption(self, sample, story_of=None, preset="default", **options):
+    def caption(self, sample, **options):
         """As `cutline caption PHOTO --article FILE` does it."""
-        raw = (story_of or sample).raw
-        article = self.desk.open(None, f"{raw['title']}\n\n{raw['content']}", None)
-        scene, brief = self.scene(sample), Brief(**options)
-        seen = Facts(lines=lines_of(scene))
-        facts = self.desk.gather(article, decode(sample.path), "", seen, scene.captions, brief, preset=preset)
-        captions, _ = self.desk.writer(None).write(facts, brief)
-        return facts.record(scene.image, [check(caption, facts) for caption in captions])
-
-    def ablated(self, sample, *, gated=True, length=Length()):  # noqa: B008
-        story, scene = self.story(sample), self.scene(sample)
-        entities = score_entities(measure_features(story.names, story.article, story.digest, story.picture), DEFAULT)
-        gate = Gate(entities if gated else {it: Entity(it.text, it.type, EVEN_ODDS_SCORE, True) for it in entities})
-        composer = Composer(story.article, story.picture, gate)
-        caption = composer.finished(composer.extracted(scene.captions[0], length), scene.captions[0])
-        return replace(scene, captions=(caption,), entities=gate.entities, article_text=story.article.text)
+        story = f"{sample.raw['title']}\n\n{sample.raw['content']}"
+        return self.captioner.caption(sample.path, article_text=story, **options)
 
 
-def lines_of(record):
-    return tuple(
-        ReadLine((ReadWord(line.text, line.box, line.confidence),), line.box, line.box[3] - line.box[1])
-        for line in record.text
-    )
-
-
-@cache
-def captioner():
-    from cutline import Captioner
-
-    return Captioner()
+def all_selected(features, weights):
+    return {name: Entity(name.text, name.type, EVEN_ODDS_SCORE, True) for name in features}
 
 
 def f1(pairs):
@@ -156,9 +129,6 @@ def report(bench, label, records):
     (bench.arguments.work / f"{label.replace(' ', '-')}.jsonl").write_text(lines, "utf-8")
     row = {
         "F1": f1(pairs),
-        "even": f1(pairs[::2]),
-        "odd": f1(pairs[1::2]),
-        "caption not in article": f1([pair for pair in pairs if not pair[0].holds_its_caption]),
         "selected": mean(sum(entity.selected for entity in record.entities) for record in records),
         "used": mean(len(named(record, True)) for record in records),
         "words": mean(len(record.captions[0].text.split()) for record in records),
@@ -172,22 +142,49 @@ def report(bench, label, records):
     print(label, json.dumps({key: round(value, 3) for key, value in row.items()} | faults), flush=True)
 
 
+def report_fit(bench):
+    """Every photo of the half beside every article of it, by SigLIP alone."""
+    likeness, own, others = Likeness(bench.siglip), [], []
+    vectors = [bench.vector(sample) for sample in bench.half]
+    for sample in bench.half:
+        for shown, vector in zip(bench.half, vectors, strict=True):
+            (own if shown is sample else others).append(likeness.to_article(vector, sample.article))
+    for label, fits in (("its own article", own), ("another photo's article", others)):
+        left_out, doubted = (mean(fit < bound for fit in fits) for bound in (UNRELATED_BELOW, DOUBTFUL_BELOW))
+        print(f"With {label} ({len(fits)}): left out {left_out:.3f}, kept with a warning {doubted - left_out:.3f}")
+
+
+def write_reading(path, samples, records):
+    rows = (
+        {
+            "photo": str(sample.path),
+            "headline": sample.raw["title"],
+            "article": " ".join(sample.raw["content"].split()[:READ_WORDS]),
+            "editors_caption": sample.reference,
+            "caption": record.captions[0].text,
+            "warnings": record.captions[0].warnings,
+        }
+        for sample, record in zip(samples[:READ_CAPTIONS], records, strict=False)
+    )
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
+
+
 def main():
     bench = Bench(__doc__)
     samples = bench.samples
-    print(f"{len(samples)} articles, of which {sum(it.holds_its_caption for it in samples)} hold their photo's caption")
     headlines = [
         Record(image=str(it.path), captions=(Caption(it.raw["title"]),), article_text=it.raw["title"]) for it in samples
     ]
     report(bench, "headline", headlines)
     report(bench, "default", records := [bench.caption(sample) for sample in samples])
-    report(bench, "gate off", [bench.ablated(sample, gated=False) for sample in samples])
-    report(bench, "length control off", [bench.ablated(sample, length=Unbounded(1000)) for sample in samples])
-    report(bench, "paper preset", [bench.caption(sample, preset="paper") for sample in samples])
-    strangers = [bench.caption(sample, story_of=samples[at - 7]) for at, sample in enumerate(samples)]
-    for label, found in (("its own article", records), ("another photo's article", strangers)):
-        left_out, doubted = (mean(note in it.captions[0].warnings for it in found) for note in (UNRELATED, DOUBTFUL))
-        print(f"With {label}: left out as unrelated {left_out:.3f}, kept with a warning {doubted:.3f}")
+    print(f"Left out as unrelated: {sum(UNRELATED in it.captions[0].warnings for it in records)} of {len(records)}")
+    if bench.arguments.reading:
+        write_reading(bench.arguments.reading, samples, records)
+    if bench.arguments.ablate:
+        with patch("cutline.news.desk.score_entities", all_selected):
+            report(bench, "gate off", [bench.caption(sample) for sample in samples])
+        report(bench, "paper preset", [bench.caption(sample, preset="paper") for sample in samples])
+    report_fit(bench)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from cutline.encoders.ner import Tag
 from cutline.encoders.qa import Answer
+from cutline.language.words import content_words
 
 LABELS = {
     "PER": "Nora Quill|Quill|Tomas Brandt|Brandt|Ida Voss|Voss|Pavel Renko|Mina Oduya",
@@ -44,6 +45,21 @@ class FakeQa:
         return Answer(*found.span(), 0.9) if found else Answer(0, 0, 0.0)
 
 
+class FakeEmbedder:
+    """Texts are alike by the words that they share."""
+
+    def embed(self, texts):
+        places = [{zlib.crc32(word.encode()) % 512 for word in content_words(text)} | {0} for text in texts]
+        return unit([[float(at in used) for at in range(512)] for used in places])
+
+
+class FakeEntailment:
+    """Whatever has no defeat in it follows."""
+
+    def chance(self, premise, claim):
+        return float("lost" not in claim)
+
+
 class FakeSiglip:
     """A picture's vector is its colours. Every text is a little like every picture, unless it mentions tax."""
 
@@ -54,7 +70,7 @@ class FakeSiglip:
 
     def embed_images(self, photos):
         counts = [np.histogramdd(np.asarray(p).reshape(-1, 3), 3, [(0, 256)] * 3)[0].ravel() for p in photos]
-        return unit([[*np.sqrt(row / row.sum()), 0.025] for row in counts])
+        return unit([[*np.sqrt(row / row.sum()), 0.05] for row in counts])
 
     def embed_texts(self, texts):
         self.texts += texts

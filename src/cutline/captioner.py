@@ -114,15 +114,16 @@ class Captioner:
         view = models.engine().look(picture)
         if facts.candidates and isinstance(view, SteerableView):
             facts = replace(facts, keywords=likely(rescored(view, facts.candidates)))
+        capable = view if models.is_capable else None
         scene = SceneCheck(view, facts, None if isinstance(view, SteerableView) else models.siglip())
         writer = Refiner(
             view, models.is_capable, scene.inspect, guide_for(view, facts.keywords) if options.guided else None
         )
-        captions, facts = _checked(writer, facts, models.desk().scene_briefs(wanted) if story else wanted)
-        if story:  # VG-Cap gathers the article's names against that description of the picture
-            desk, capable = models.desk(), view if models.is_capable else None
-            news = desk.gather(story, picture, name, facts, captions, wanted[0], capable, options.preset)
-            captions, facts = _checked(desk.writer(capable), news, desk.news_briefs(wanted))
+        if story:
+            news = models.desk().gather(story, picture, name, facts, wanted[0], capable, options.preset)
+            captions, facts = _checked(models.desk().writer(writer, capable, wanted[0]), news, wanted)
+        else:
+            captions, facts = _checked(writer, facts, wanted)
         if language := foreign_language(options.language, capable=models.is_capable):
             captions = [translate(view, it, language, wanted[0], has_article=bool(story)) for it in captions]
         return captions, facts

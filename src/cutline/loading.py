@@ -39,7 +39,7 @@ class Models:
         self.siglip = Lazy(_load_siglip)
         self.concepts = Lazy(lambda: _load_concepts(self.siglip()))
         self.kinds = Lazy(lambda: _load_kinds(self.siglip()))
-        self.desk = Lazy(lambda: _load_desk(self.engine))
+        self.desk = Lazy(lambda: _load_desk(self.engine, self.siglip()))
         self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
 
     @property
@@ -81,7 +81,7 @@ def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel"
     return TrainedModel(open_run(Path(folder)), device)
 
 
-def _load_desk(engine: Callable[[], Engine]) -> "NewsDesk":
+def _load_desk(engine: Callable[[], Engine], siglip: "Siglip") -> "NewsDesk":
     from cutline.news.desk import NewsDesk
 
-    return NewsDesk(engine)
+    return NewsDesk(engine, siglip)

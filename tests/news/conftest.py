@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
-from cutline import Captioner
+from cutline import Captioner, loading
 from cutline.news import desk
-from tests.fakes import FakeReader, TextOnlyEngine
-from tests.newsroom import STORY, FakeNer, FakeQa, FakeSiglip, picture
+from tests.fakes import FakeReader, FixedKinds, TextOnlyEngine
+from tests.newsroom import STORY, FakeEmbedder, FakeEntailment, FakeNer, FakeQa, FakeSiglip, picture
 
 
 @pytest.fixture
@@ -15,7 +17,11 @@ def photo(tmp_path):
 @pytest.fixture
 def siglip(monkeypatch):
     siglip = FakeSiglip()
-    for name, fake in (("Siglip", lambda: siglip), ("Ner", FakeNer), ("Qa", FakeQa)):
+    monkeypatch.setattr(loading, "_load_siglip", lambda: siglip)
+    monkeypatch.setattr(loading, "_load_kinds", lambda _: FixedKinds())
+    monkeypatch.setattr(loading, "_load_concepts", lambda _: SimpleNamespace(find=lambda *_: ()))
+    monkeypatch.setattr("cutline.concepts.scene.MIN_FIT", -1)
+    for name, fake in (("Ner", FakeNer), ("Qa", FakeQa), ("Embedder", FakeEmbedder), ("Entailment", FakeEntailment)):
         monkeypatch.setattr(desk, name, fake)
     return siglip
 

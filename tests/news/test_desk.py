@@ -6,6 +6,8 @@ from cutline.news.archive.corpus import read_corpus
 from cutline.news.archive.database import Store
 from cutline.news.archive.indexing import add_corpus, encode_photo
 from cutline.news.desk import NOT_IN_INDEX, UNRELATED
+from cutline.news.likeness import Likeness
+from cutline.news.writing.compose import INFERRED
 from tests.fakes import TextOnlyEngine, line
 from tests.newsroom import HEADLINE, STORY, picture, write_corpus
 from tests.photos.samples import needs_exiftool, tag
@@ -23,6 +25,10 @@ def cited(record):
     return [(first.text[it.start : it.end], it.source) for it in first.evidence]
 
 
+def sources(record):
+    return [record.article_text[slice(*it.span)] for it in record.captions[0].evidence if it.span]
+
+
 def rejected(record):
     return {entity.name for entity in record.entities if not entity.selected}
 
@@ -31,8 +37,8 @@ def test_what_is_seen_then_context_with_spans(caption):
     record = caption()
 
     assert text_of(record) == f"{SCENE} {CONTEXT}"
-    assert cited(record) == [("Nora Quill", "article"), ("Harwick", "article")]
-    assert [record.article_text[slice(*it.span)] for it in record.captions[0].evidence] == ["Nora Quill", "Harwick"]
+    assert cited(record) == [(words, "article") for words in sources(record)]
+    assert sources(record) == ["Nora Quill", "won the single sculls at", "Harwick"]
     assert {"Ida Voss", "Tidewater Bank", "2031"} <= rejected(record)
 
 
@@ -40,7 +46,7 @@ def test_a_surname_is_given_in_full_and_a_number_has_its_span(caption):
     record = caption(article_text="Quill won the race by 3 seconds in the end.\nWho is Nora Quill? Ask Quill.")
 
     assert text_of(record) == f"{SCENE} Nora Quill won the race by 3 seconds in the end."
-    assert [record.article_text[slice(*it.span)] for it in record.captions[0].evidence] == ["Nora Quill", "3"]
+    assert sources(record) == ["Nora Quill", "won the race by", "3", "seconds in the end"]
 
 
 @pytest.mark.parametrize("guess", ["Nora Quill", "Ida Voss", "Pavel Renko"])
@@ -86,7 +92,7 @@ def test_an_old_wire_photo_keeps_its_own_date_and_place(caption, photo):
 
     record = caption()
 
-    assert text_of(record) == f"{editors}, in Lisbon, on 21 June 2015. {CONTEXT}"
+    assert text_of(record) == f"{editors}, in Lisbon, on 21 June 2015. {CONTEXT.removeprefix('Nora ')}"
     assert {("Pavel Renko", "metadata"), ("Lisbon", "metadata"), ("21 June 2015", "metadata")} <= set(cited(record))
 
 
@@ -101,7 +107,83 @@ def test_an_editors_caption_that_is_too_long_keeps_its_marks(caption, photo):
 def test_tagged_people_are_direct_evidence(caption, photo):
     tag(photo, "-XMP:PersonInImage=Pavel Renko", "-XMP:PersonInImage=Ida Voss")
 
-    assert text_of(caption()).startswith(f"{SCENE} Pavel Renko and Ida Voss are in the picture. ")
+    record = caption(engine := TextOnlyEngine("Pavel Renko and Ida Voss row a boat."))
+
+    assert "worked in: Pavel Renko, Ida Voss" in engine.requests[0].prompt
+    assert cited(record)[:2] == [("Pavel Renko", "metadata"), ("Ida Voss", "metadata")]
+
+
+@needs_exiftool
+@pytest.mark.parametrize("credit", ["Tidewater Bank", "Mina Oduya/Tidewater Bank"])
+def test_the_date_ends_the_scene_and_the_credit_ends_the_caption(caption, photo, credit):
+    tag(photo, "-IPTC:By-line=Mina Oduya", f"-IPTC:Credit={credit}", "-IPTC:DateCreated=2015:06:21")
+
+    record = caption("A woman rows a boat on 21 June 2015.")
+
+    assert text_of(record) == f"A woman rows a boat on 21 June 2015. {CONTEXT} (Photo: Mina Oduya/Tidewater Bank)"
+    assert cited(record)[-1] == ("Photo: Mina Oduya/Tidewater Bank", "metadata")
+    assert "Tidewater Bank" not in rejected(record)
+    assert "Photo" not in text_of(caption(words=12))
+
+
+@pytest.fixture
+def sitter(monkeypatch):
+    return lambda pronoun: monkeypatch.setattr(Likeness, "_sitter", lambda *_: pronoun)
+
+
+def test_a_story_about_one_person_names_the_one_person_in_view_in_one_decoding(caption, sitter):
+    sitter("she")
+    record = caption(engine := TextOnlyEngine("Nora Quill rows a boat."))
+
+    assert [request.prompt.count("worked in: Nora Quill") for request in engine.requests] == [1]
+    assert text_of(record) == "Nora Quill rows a boat. Quill won the single sculls at Harwick."
+    assert (cited(record)[0], sources(record)[0]) == (("Nora Quill", "article"), "Nora Quill")
+    assert record.captions[0].warnings == (INFERRED.format("Nora Quill"),)
+
+
+@pytest.mark.parametrize(
+    ("pronoun", "options"),
+    [
+        (None, {}),
+        ("he", {}),
+        ("she", {"context": "Ida Voss"}),
+        ("she", {"style": "alt"}),
+        ("she", {"preset": "paper"}),
+        ("she", {"omit": "Quill"}),
+        ("she", {"article_text": STORY.replace("wins the sculls", "beats Ida Voss")}),
+        ("she", {"article_text": STORY + "Ida Voss was glad. Voss paid. Voss left."}),
+    ],
+)
+def test_otherwise_the_story_puts_no_name_to_the_face(caption, sitter, pronoun, options):
+    sitter(pronoun)
+
+    assert text_of(caption("Nora Quill smiles in a boat.", **options)).startswith("A person smiles in a boat")
+
+
+def test_a_name_in_the_picture_settles_a_story_that_names_its_subject_once(caption, sitter):
+    sitter("she")
+    story, scene = "The regatta ends\nNora Quill won the single sculls at Harwick.", "Nora Quill rows a boat."
+    engine, blind = TextOnlyEngine(scene), TextOnlyEngine(scene)
+    caption(engine, [line("Quill")], article_text=story)
+    caption(blind, article_text=story)
+
+    assert ["worked in: Nora Quill" in it.requests[0].prompt for it in (engine, blind)] == [True, False]
+
+
+def test_the_writer_gets_the_headline_without_its_rejected_names(caption):
+    engine = TextOnlyEngine(SCENE, capable=True)
+    caption(engine, omit="Harwick", style="alt")
+
+    assert [it.prompt.rpartition("shown: ")[2].split("\n")[0] for it in engine.requests[3:]] == [
+        "Nora Quill wins the sculls at"
+    ]
+
+
+def test_the_second_sentence_is_the_one_nearest_the_headline(caption):
+    news = "Floods have washed away the old stone bridge over the river in the town."
+    story = f"Floods wash away old stone bridge?\nMorning came with mist and birdsong on every hill for miles.\n{news}"
+
+    assert text_of(caption(article_text=story)) == f"{SCENE} {news}"
 
 
 def test_an_unrelated_article_is_left_out(caption):

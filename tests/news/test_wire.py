@@ -36,4 +36,4 @@ def test_a_wire_photo_carries_its_own_notes(tmp_path):
     fields = ["-IPTC:City=Lisbon", "-IPTC:DateCreated=2019:06:21", "-IPTC:By-line=Jo Bloggs"]
     tag(path, f"-IPTC:Caption-Abstract={KEPT} Jo Bloggs/Small Agency", "-XMP:PersonInImage=Nora Quill", *fields)
 
-    assert read_notes(path) == PhotoNotes(KEPT, ("Nora Quill",), "Lisbon", "21 June 2019")
+    assert read_notes(path) == PhotoNotes(KEPT, ("Nora Quill",), "Lisbon", "21 June 2019", "Jo Bloggs")

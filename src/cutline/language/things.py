@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import groupby
-from typing import Any
 
 from cutline.language.claims import claimed_words
 from cutline.language.sentences import sentence_spans
+from cutline.language.tagging import Word, tags
 
 _TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*|['’]s\b|\S")
-# The tags are the British National Corpus's.
 NOUNS = ("NN0", "NN1", "NN2")
 MODIFIERS = ("AJ0", "AJC", "AJS", "AV0", "ORD", "CRD", "NP0")
 DENIALS = frozenset({"no", "not", "without", "nor"})
@@ -37,20 +34,12 @@ class Thing:
     is_plural: bool
 
 
-@dataclass(frozen=True)
-class _Word:
-    text: str
-    tag: str
-    start: int
-    end: int
-
-
 def things(text: str) -> list[Thing]:
     """In order. Quotations, names and what the text says is absent are left out."""
     return [thing for words in _tagged_sentences(text) for thing in _things(words)]
 
 
-def _things(words: Sequence[_Word]) -> Iterator[Thing]:
+def _things(words: Sequence[Word]) -> Iterator[Thing]:
     for is_noun, group in groupby(enumerate(words), lambda item: item[1].tag in NOUNS):
         if not is_noun:
             continue
@@ -64,7 +53,7 @@ def _things(words: Sequence[_Word]) -> Iterator[Thing]:
             yield Thing(run[0].start, head.end, " ".join(word.text for word in run), head.tag == "NN2")
 
 
-def _without_verb(nouns: Sequence[_Word], opening: Sequence[str]) -> Sequence[_Word]:
+def _without_verb(nouns: Sequence[Word], opening: Sequence[str]) -> Sequence[Word]:
     """The tagger takes some verbs for nouns, which then disagree in number: "a hand pets", "people surfing"."""
     if len(nouns) < 2 or nouns[-2].text in NOT_THINGS:
         return nouns
@@ -73,7 +62,7 @@ def _without_verb(nouns: Sequence[_Word], opening: Sequence[str]) -> Sequence[_W
     return nouns[:-1] if is_finite or is_participle else nouns
 
 
-def _opening(before: Sequence[_Word]) -> list[str]:
+def _opening(before: Sequence[Word]) -> list[str]:
     """The two words before a noun's adjectives: "without a" in "without a red helmet"."""
     words = list(before)
     while words and words[-1].tag in MODIFIERS:
@@ -81,20 +70,12 @@ def _opening(before: Sequence[_Word]) -> list[str]:
     return [word.text for word in words[-2:]]
 
 
-def _tagged_sentences(text: str) -> Iterator[list[_Word]]:
+def _tagged_sentences(text: str) -> Iterator[list[Word]]:
     claimed = claimed_words(text)
     for start, end in sentence_spans(text):
         tokens = list(_TOKEN.finditer(text, start, end))
         spelt = [token[0].lower().replace("’", "'") for token in tokens]
         yield [
-            _Word(word, "NP0" if any(s < token.end() and token.start() < e for s, e in claimed) else tag, *token.span())
-            for word, tag, token in zip(spelt, _tagger().tag_sent(spelt, taglevel=0), tokens, strict=True)
+            Word(word, "NP0" if any(s < token.end() and token.start() < e for s, e in claimed) else tag, *token.span())
+            for word, tag, token in zip(spelt, tags(spelt), tokens, strict=True)
         ]
-
-
-@cache
-def _tagger() -> Any:
-    from HanTa.HanoverTagger import HanoverTagger
-
-    # A bare name would be looked for, and unpickled, in the working folder first.
-    return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))

@@ -1,13 +1,14 @@
-"""VG-Cap's gathering: find the article, digest it, and select its names."""
+"""VG-Cap's gathering: find the article, digest it, select its names, and settle which of them the photo shows."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from PIL.Image import Image
 
+from cutline.encoders.meaning import Embedder, Entailment
 from cutline.encoders.ner import Ner
 from cutline.encoders.qa import Qa
 from cutline.encoders.siglip import Siglip
@@ -17,26 +18,28 @@ from cutline.news.archive.lookup import Archive, Retrieval, describe
 from cutline.news.article import Article
 from cutline.news.article_files import parse_article, read_article
 from cutline.news.candidates import find_names
-from cutline.news.digest import Digest, Picture, extract_digest, generate_digest
+from cutline.news.digest import Digest, Picture, extract_digest, first_words, generate_digest
 from cutline.news.groundedness import DEFAULT, PAPER, measure_features, score_entities
-from cutline.news.likeness import Likeness
-from cutline.news.mentions import NameFinder
+from cutline.news.identity import shown_person
+from cutline.news.likeness import DOUBTFUL_BELOW, UNRELATED_BELOW, Likeness
+from cutline.news.mentions import Mention, NameFinder
 from cutline.news.news_facts import NewsFacts
 from cutline.news.selection import Gate
 from cutline.news.wire import PhotoNotes, clean_caption, read_notes
-from cutline.news.writing.casting import recast
-from cutline.news.writing.writer import NEWS_STYLES, NewsWriter, length_for
+from cutline.news.writing.casting import recast, with_needed_names
+from cutline.news.writing.statements import Statement, find_statements, with_relevance
+from cutline.news.writing.writer import NewsWriter, length_for, scene_words
 from cutline.options import Preset
-from cutline.record import Caption
 from cutline.runtime.checkpoint import Floats
-from cutline.writing.brief import Brief
+from cutline.writing.brief import Brief, Writer
 from cutline.writing.facts import Facts
 
 NOT_IN_INDEX = "the photo is not in the index, so the caption has no article behind it"
 UNRELATED = "the article seems to have nothing to do with the photo, so the caption leaves it out"
 DOUBTFUL = "the photo looks little like the article's subject; check that they belong together"
-UNRELATED_BELOW, DOUBTFUL_BELOW = 0.0, 0.02  # cosines that about 1% and 5% of true pairs fall below
 REMEMBERED_ARTICLES = 32
+SENTENCES_READ, SENTENCES_READ_FOR_LONG_FORM = 12, 80
+HEADLINE_WORDS = 20
 
 StorySource = Article | Archive
 
@@ -49,17 +52,24 @@ class Study:
     digest: Digest
     picture: Picture
     names: NameFinder
+    statements: tuple[Statement, ...]
 
 
 class NewsDesk:
     """Each model loads when it is first needed."""
 
     def __init__(
-        self, engine: Callable[[], Engine], siglip: Siglip | None = None, ner: Ner | None = None, qa: Qa | None = None
+        self,
+        engine: Callable[[], Engine],
+        siglip: Siglip,
+        ner: Ner | None = None,
+        qa: Qa | None = None,
+        embedder: Embedder | None = None,
     ) -> None:
-        self._engine = engine
-        self._siglip, self._ner, self._qa = siglip or Siglip(), ner or Ner(), qa or Qa()
-        self._likeness = Likeness(self._siglip)
+        self._engine, self._siglip = engine, siglip
+        self._ner, self._qa, self._embedder = ner or Ner(), qa or Qa(), embedder or Embedder()
+        self._entailment = Entailment()
+        self._likeness = Likeness(siglip)
         self._read_article = lru_cache(REMEMBERED_ARTICLES)(lambda source, _version: read_article(source))
         self._archives: dict[str, Archive] = {}
         self._opening_archive = threading.Lock()
@@ -76,12 +86,11 @@ class NewsDesk:
         photo: Image,
         path: str,
         facts: Facts,
-        scenes: Sequence[Caption],
         brief: Brief,
         capable: View | None = None,
         preset: Preset = "default",
     ) -> NewsFacts:
-        (vector,) = self._siglip.embed_images([photo])
+        vector = self._siglip.embed_images([photo])[0] if facts.vector is None else facts.vector
         notes, found, as_paper = read_notes(Path(path)) if path else PhotoNotes(), Retrieval(), preset == "paper"
         if isinstance(source, Archive):
             found = source.search(photo, vector, copies_only=not as_paper)
@@ -89,47 +98,41 @@ class NewsDesk:
             article = source.store.article(found.articles[0].id) if found.articles else None
         else:
             article = source
-        picture = Picture(" ".join(scene.text for scene in scenes), facts.lines, notes, facts.context)
-        study = self.study(article or Article(""), picture, vector, capable, as_paper=as_paper)
+        description = describe(self._engine(), photo) if as_paper else ""
+        picture = Picture(description, facts.lines, notes, facts.context, tuple(it.name for it in facts.concepts))
+        study = self.study(article or Article(""), picture, vector, brief, capable, as_paper=as_paper)
         warning = NOT_IN_INDEX if not article else None if found.articles or as_paper else self._doubt(study, vector)
         if warning == UNRELATED:
-            study = self.study(Article(""), picture, vector)
+            study = self.study(Article(""), picture, vector, brief)
+        shown = None if warning or as_paper else shown_person(study.names, study.article, study.picture)
         known = replace(facts, tagged=notes.text, warnings=(*facts.warnings, warning) if warning else facts.warnings)
-        return NewsFacts(
-            **vars(known),
-            scenes=tuple(scenes),
-            picture=study.picture,
-            article=study.article,
-            digest=study.digest,
-            gate=select(study, brief, as_paper=as_paper),
-            source_text=article.text if article else None,
-            matches=found.articles,
-        )
+        news = select(known, study, brief, shown, as_paper=as_paper)
+        return replace(news, source_text=article.text if article else None, matches=found.articles)
 
-    def writer(self, capable: View | None) -> NewsWriter:
-        return NewsWriter(capable, self._ner)
-
-    @staticmethod
-    def scene_briefs(briefs: Sequence[Brief]) -> list[Brief]:
-        """A length is that of the whole news caption, and so not of its sentence on what is seen."""
-        return [replace(brief, words=None) if briefs[0].style in NEWS_STYLES else brief for brief in briefs]
-
-    @staticmethod
-    def news_briefs(briefs: Sequence[Brief]) -> list[Brief]:
-        return [briefs[0], *(replace(brief, words=None) for brief in briefs[1:])]
+    def writer(self, scene: Writer[Facts], capable: View | None, main: Brief) -> NewsWriter:
+        return NewsWriter(scene, main, capable, self._ner, self._entailment)
 
     def study(
-        self, article: Article, picture: Picture, vector: Floats, capable: View | None = None, *, as_paper: bool = False
+        self,
+        article: Article,
+        picture: Picture,
+        vector: Floats,
+        brief: Brief,
+        capable: View | None = None,
+        *,
+        as_paper: bool = False,
     ) -> Study:
-        digest = Digest()
+        digest, is_long = Digest(), length_for(brief, picture.notes).is_long
         if article.text:
-            digest = generate_digest(article, capable) if capable else extract_digest(article, self._qa)
+            qa = self._qa if as_paper else None
+            digest = generate_digest(article, capable) if capable else extract_digest(article, qa)
         keywords = (*picture.notes.names, *digest.keywords)
         names = find_names(article, self._ner, (picture.notes.text, picture.context), keywords)
         if article.text and not as_paper:
-            likeness = self._likeness.to_names(vector, names, article)
-            picture = replace(picture, portrait=self._likeness.portrait(vector), likeness=likeness)
-        return Study(article, digest, picture, names)
+            picture = self._likeness.beside(picture, vector, names, article)
+        statements = find_statements(article, SENTENCES_READ_FOR_LONG_FORM if is_long else SENTENCES_READ)
+        statements = with_relevance(statements, article, picture.words, self._embedder)
+        return Study(article, digest, picture, names, tuple(statements))
 
     def _doubt(self, study: Study, vector: Floats) -> str | None:
         """A name that both the article and direct evidence have ties them, however the photo looks."""
@@ -138,8 +141,8 @@ class NewsDesk:
         told = {mention.name for mention in study.names.find(study.article.text) if mention.name.type != "DATE"}
         if told.intersection(mention.name for mention in direct):
             return None
-        cosine = self._likeness.to_article(vector, study.article)
-        return UNRELATED if cosine < UNRELATED_BELOW else DOUBTFUL if cosine < DOUBTFUL_BELOW else None
+        fit = self._likeness.to_article(vector, study.article)
+        return UNRELATED if fit < UNRELATED_BELOW else DOUBTFUL if fit < DOUBTFUL_BELOW else None
 
     def _archive(self, folder: str) -> Archive:
         with self._opening_archive:
@@ -149,13 +152,29 @@ class NewsDesk:
             return self._archives[folder]
 
 
-def select(study: Study, brief: Brief, *, as_paper: bool = False) -> Gate:
-    length = length_for(brief)
-    features = measure_features(study.names, study.article, study.digest, study.picture, long_form=length.is_long)
-    if as_paper:
-        return Gate(score_entities(features, PAPER), brief.omit)
-    entities = score_entities(features, DEFAULT)
-    return Gate(recast(entities, study.article, length, brief.omit) if length.is_long else entities, brief.omit)
+def select(facts: Facts, study: Study, brief: Brief, shown: Mention | None, *, as_paper: bool = False) -> NewsFacts:
+    """The one selection. It decides what the writer is told, which sentences may follow, and what the record lists."""
+    article, picture, length = study.article, study.picture, length_for(brief, study.picture.notes)
+    features = measure_features(study.names, article, study.digest, picture, long_form=length.is_long)
+    entities, news_words = score_entities(features, PAPER if as_paper else DEFAULT), 0
+    if length.is_long and not as_paper:
+        entities = recast(entities, article, study.statements, length, brief.omit)
+    elif not length.is_long:
+        room = length.words - scene_words(f"{picture.notes.known} {picture.context}", length)
+        needed, news_words = with_needed_names(entities, article, study.statements, room, brief.omit)
+        entities = entities if as_paper else needed
+    gate = Gate(entities, brief.omit)
+    cited = ((shown.name.text, shown.span),) if shown and not gate.rejected(shown.name.text) else ()
+    story = gate.blanked(first_words(article.headline, HEADLINE_WORDS), "")
+    return NewsFacts(
+        **vars(replace(facts, story=story, cited=cited)),
+        picture=picture,
+        article=article,
+        digest=study.digest,
+        gate=gate,
+        statements=study.statements,
+        news_words=news_words,
+    )
 
 
 def _modified(source: str) -> int | None:

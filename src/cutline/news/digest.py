@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Literal, get_args
 
 from cutline.encoders.qa import Qa
 from cutline.encoders.reading import ReadLine
@@ -50,10 +50,14 @@ class Picture:
     """The image's context."""
 
     description: str = ""
+    """A model's sentence on it, which only the paper's features need."""
     lines: tuple[ReadLine, ...] = ()
     notes: PhotoNotes = field(default_factory=PhotoNotes)
     context: str = ""
     """What the user knows of it."""
+    concepts: tuple[str, ...] = ()
+    sitter: Literal["he", "she"] | None = None
+    """If it shows one person alone, the pronoun that SigLIP would choose. It can only keep a name off a face."""
     portrait: float = 0.0
     """From 0 to 1, how much it is a picture of people."""
     likeness: Mapping[str, float] = field(default_factory=dict)
@@ -64,13 +68,18 @@ class Picture:
         """What was read in the picture, but for a credit: the owner of a photo is not its subject."""
         return "\n".join(line.text for line in self.lines if "©" not in line.text)
 
+    @property
+    def words(self) -> str:
+        """All that tells what is in it."""
+        return ", ".join(filter(None, [self.notes.caption, self.context, *self.concepts, self.text.replace("\n", " ")]))
 
-def extract_digest(article: Article, qa: Qa) -> Digest:
-    """The opening as the summary, and spans of it as the answers."""
+
+def extract_digest(article: Article, qa: Qa | None) -> Digest:
+    """The opening as the summary and, with `qa`, spans of it as the answers."""
     body = first_words(article.text[article.body_start :], PROMPTED_WORDS)
     ends = [end for _, end in sentence_spans(body)[:SUMMARY_SENTENCES]]
     opening = first_words(article.text, OPENING_WORDS)
-    answers = {key: qa.answer(question, opening) for key, question in QUESTIONS.items()}
+    answers = {key: qa.answer(question, opening) for key, question in QUESTIONS.items()} if qa else {}
     return Digest(
         article.text[: article.body_start + max(ends, default=0)],
         {key: opening[it.start : it.end] for key, it in answers.items() if it.probability >= MIN_ANSWER_PROBABILITY},

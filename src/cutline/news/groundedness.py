@@ -41,8 +41,7 @@ DEFAULT: Weights = {
     "user_context": 12,
     "text_in_picture": 6.5,
     "editor_caption_partial": 2,
-    "description": 2,
-    "answers": 0.25,
+    "photo_credit": 12,
     "person_in_passing": -1.5,
     "long_form": 2,  # a caption of three times the length has about three times the odds of having a name
     # Fitted as in benchmarks/news_fit.py, with the types then raised so that more lead sentences pass.
@@ -68,7 +67,9 @@ DEFAULT: Weights = {
     "type_other": -0.5,
 }
 
-DIRECT_EVIDENCE = frozenset({"editor_caption", "user_context", "text_in_picture"})
+DIRECT_EVIDENCE = frozenset({"editor_caption", "user_context", "text_in_picture", "photo_credit"})
+NEEDED = "in_news_sentence"
+"""The feature that takes a name to the threshold because the best sentence has it."""
 
 AGE = re.compile(r", (?:now |aged )?\d\d?\b")
 SPEAKS = re.compile(r"\b(?:says|said|told|added)\b")
@@ -76,7 +77,7 @@ NEAR_TOP, FAR_DOWN = 100, 12_800  # characters
 LIKENESS_UNIT = 0.05  # SigLIP's cosine is about 0 for a text that has nothing to do with the picture
 
 
-def score_entities(features: Mapping[Name, Features], weights: Weights) -> dict[Name, Entity]:
+def score_entities(features: Mapping[Name, Features], weights: Weights) -> Mapping[Name, Entity]:
     """Every candidate, best first."""
     scored = []
     for name, values in features.items():
@@ -117,6 +118,7 @@ def _in_context(
         "headline": article.headline,
         "text_in_picture": picture.text.upper(),
         "user_context": picture.context,
+        "photo_credit": picture.notes.credit,
     }
     for feature, text in texts.items():
         exact = {mention.name for mention in names.find(text)}

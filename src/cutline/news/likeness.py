@@ -1,12 +1,18 @@
 """What SigLIP can say of a photo and an article: whether it shows people, which names it looks like, and if it fits."""
 
 from collections import Counter
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from statistics import fmean
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cutline.encoders.siglip import Siglip
 from cutline.news.article import Article
+from cutline.news.digest import Picture
 from cutline.news.mentions import NameFinder
 from cutline.runtime.checkpoint import Floats
 
@@ -21,30 +27,46 @@ OTHER_SUBJECTS = (
     "a crowd",
     "a worker at work",
 )
+ALONE: dict[str, Literal["he", "she"]] = {
+    "a photo of a man": "he",
+    "a portrait of a man": "he",
+    "a photo of a woman": "she",
+    "a portrait of a woman": "she",
+}
+NOT_ALONE = (
+    *(f"a photo of {who}" for who in ("two people", "a couple", "two men", "two women", "a group of people")),
+    *("a photo of a family", "a photo of a crowd", "a protester holding a placard", "a collage of photos"),
+    *OTHER_SUBJECTS[:6],
+)
+SURELY_ALONE = 0.7
 SHARPNESS = 100  # about the scale that SigLIP learnt for its cosines
-COMPARED_NAMES = 4
+COMPARED_NAMES, COMPARED_LINES = 4, 3
+UNRELATED_BELOW, DOUBTFUL_BELOW = 0.018, 0.03
 
 
 class Likeness:
     def __init__(self, siglip: Siglip) -> None:
-        self._siglip = siglip
+        self._vector = lru_cache(256)(lambda text: siglip.embed_texts([text])[0])
 
-    def portrait(self, photo: Floats) -> float:
-        shares = np.exp(SHARPNESS * (self._subjects @ photo).astype(np.float64))
-        return float(shares[: len(PEOPLE)].sum() / shares.sum())
-
-    def to_names(self, photo: Floats, names: NameFinder, article: Article) -> dict[str, float]:
-        """Cosines to the most mentioned names. SigLIP knows famous faces, so it is never asked about a person."""
+    def beside(self, picture: Picture, photo: Floats, names: NameFinder, article: Article) -> Picture:
+        """With the cosines to the most mentioned names. SigLIP knows famous faces, so it is given no person's."""
         things = Counter(it.name.text for it in names.find(article.text) if it.name.type not in ("PERSON", "DATE"))
-        return {name: self._cosine(photo, name) for name, _ in things.most_common(COMPARED_NAMES)}
+        likeness = {name: self._cosine(photo, name) for name, _ in things.most_common(COMPARED_NAMES)}
+        portrait = float(self._shares(photo, (*PEOPLE, *OTHER_SUBJECTS))[: len(PEOPLE)].sum())
+        return replace(picture, likeness=likeness, portrait=portrait, sitter=self._sitter(photo))
 
     def to_article(self, photo: Floats, article: Article) -> float:
-        """The cosine to the headline or to the opening paragraph, whichever is higher."""
-        return max(self._cosine(photo, line) for line in article.text.split("\n")[:2])
+        """Between the best and the mean cosine to its opening lines, since any one of them may be cryptic."""
+        cosines = [self._cosine(photo, line) for line in article.text.split("\n")[:COMPARED_LINES]]
+        return (max(cosines) + fmean(cosines)) / 2
+
+    def _sitter(self, photo: Floats) -> Literal["he", "she"] | None:
+        shares = dict(zip(ALONE, self._shares(photo, (*ALONE, *NOT_ALONE)), strict=False))
+        return ALONE[max(shares, key=shares.__getitem__)] if sum(shares.values()) >= SURELY_ALONE else None
+
+    def _shares(self, photo: Floats, subjects: Sequence[str]) -> NDArray[np.float64]:
+        odds = np.exp([SHARPNESS * self._cosine(photo, subject) for subject in subjects])
+        return np.asarray(odds / odds.sum(), np.float64)
 
     def _cosine(self, photo: Floats, text: str) -> float:
-        return float(self._siglip.embed_texts([text])[0] @ photo)
-
-    @cached_property
-    def _subjects(self) -> Floats:
-        return self._siglip.embed_texts(PEOPLE + OTHER_SUBJECTS)
+        return float(self._vector(text) @ photo)

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from cutline.news.article import Article
 from cutline.news.digest import Digest, Picture
 from cutline.news.selection import Gate
+from cutline.news.writing.statements import Statement
 from cutline.record import ArticleMatch, Caption, Record
 from cutline.writing.facts import Facts
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewsFacts(Facts):
-    scenes: tuple[Caption, ...]
-    """The plain, checked captions: VG-Cap's description of the image."""
     picture: Picture
     article: Article
     """Empty if none was found, or if it has nothing to do with the photo."""
     digest: Digest
     gate: Gate
+    statements: tuple[Statement, ...] = ()
+    news_words: int = 0
+    """The length of the sentence that best tells the news, for which the scene's leaves room."""
     source_text: str | None = None
     """The article that was given or found, used or not."""
     matches: tuple[ArticleMatch, ...] = ()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from cutline.news.groundedness import THRESHOLD
+from cutline.news.groundedness import NEEDED, THRESHOLD
 from cutline.news.mentions import Mention, Name, NameFinder, is_part, name_key
 from cutline.record import Entity
 
@@ -37,6 +37,12 @@ class Gate:
         """The names in `text` that were not selected, and the words that the user asked to omit."""
         return [it for it in self.mentions(text) if not self._entities[it.name].selected] + self._omitted.find(text)
 
+    def blanked(self, text: str, blank: str) -> str:
+        """`text` as a prompt may have it."""
+        for start, end in sorted((mention.span for mention in self.rejected(text)), reverse=True):
+            text = text[:start] + blank + text[end:]
+        return " ".join(text.split())
+
     def worth(self, names: Iterable[Name]) -> float:
         """What saying these names adds to a caption: each word counts by how likely the name is to belong."""
         return WORTH_PER_WORD * sum(
@@ -44,4 +50,6 @@ class Gate:
         )
 
     def _chance(self, name: Name) -> float:
-        return 1 / (1 + math.exp((EVEN_ODDS_SCORE - self._entities[name].score) / 2))
+        entity = self._entities[name]
+        score = entity.score - entity.features.get(NEEDED, 0) - entity.features.get("photo_credit", 0)
+        return 1 / (1 + math.exp((EVEN_ODDS_SCORE - score) / 2))

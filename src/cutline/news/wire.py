@@ -38,6 +38,8 @@ class PhotoNotes:
     place: str = ""
     date: str = ""
     """In words: "3 May 2019"."""
+    credit: str = ""
+    """The photographer and the agency: "Mina Oduya/Reuters"."""
 
     @property
     def names(self) -> list[Name]:
@@ -45,16 +47,21 @@ class PhotoNotes:
         return [*(Name(person, "PERSON") for person in self.people), *places]
 
     @property
+    def known(self) -> str:
+        """Who, where and when, a line each."""
+        return "\n".join(filter(None, [*self.people, self.place, self.date]))
+
+    @property
     def text(self) -> str:
-        return "\n".join(filter(None, [self.caption, *self.people, self.place, self.date]))
+        return "\n".join(filter(None, [self.caption, self.known]))
 
 
 def read_notes(photo: Path) -> PhotoNotes:
-    """The credit serves to tell the photographer's name from the names of those in the picture."""
     tags = read_metadata(photo)
     date = f"{tags.date.day} {MONTHS[tags.date.month - 1]} {tags.date.year}" if tags.date else ""
-    caption = clean_caption(tags.caption or "", f"{tags.credit or ''}/{tags.creator or ''}")
-    return PhotoNotes(caption, tags.people, tags.place or "", date)
+    makers = [" ".join(name.split()) for name in (tags.creator, tags.credit) if name]
+    credit = makers[-1] if makers and makers[0].casefold() in makers[-1].casefold() else "/".join(makers)
+    return PhotoNotes(clean_caption(tags.caption or "", credit), tags.people, tags.place or "", date, credit)
 
 
 def clean_caption(caption: str, credit: str = "") -> str:

@@ -29,7 +29,7 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
         subjects=allowed(facts.subjects, MAX_SUBJECTS),
         text=tuple(text),
         fields=tuple((label, value) for label, value in facts.fields if not omitted_spans(value, omit)),
-        notes=allowed([*split_notes(facts.context), *split_notes(facts.tagged)], MAX_NOTES),
+        notes=allowed([*dict(facts.cited), *split_notes(facts.context), *split_notes(facts.tagged)], MAX_NOTES),
         story=facts.story,
     )
 

@@ -36,6 +36,7 @@ def check(caption: Caption, facts: Facts) -> Caption:
         *_from_picture(text, facts.lines, claimed),
         *_from_notes(text, facts.context, "context", claimed),
         *_from_notes(text, facts.tagged, "metadata", claimed),
+        *(Evidence(*place, "article", span=span) for note, span in facts.cited for place in find(note, text)),
         *(Evidence(start, end, "unverified") for start, end in claimed),
         *(piece for piece in caption.evidence if piece.source == "concept"),  # a concept cannot vouch for a name
     ):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from cutline.encoders.reading import ReadLine
 from cutline.language.sentences import without_full_stop
-from cutline.record import Caption, Concept, Kind, Record, TextLine
+from cutline.record import Caption, Concept, Kind, Record, Span, TextLine
 from cutline.runtime.checkpoint import Floats
 from cutline.writing.layout import Row
 
@@ -37,6 +37,8 @@ class Facts:
     """What the picture's own tags say."""
     story: str = ""
     """The headline of its news story."""
+    cited: tuple[tuple[str, Span], ...] = ()
+    """What that story settles about this very picture, and where it says so."""
     subjects: tuple[str, ...] = ()
     """A person's words for what may be in it: its tags' keywords, and those found from the user's own list."""
     warnings: tuple[str, ...] = ()

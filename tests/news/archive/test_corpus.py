@@ -33,12 +33,18 @@ def test_every_format_gives_the_same_story(name, text, tmp_path):
     assert stories(tmp_path / name) == EXPECTED
 
 
-def test_openevents_photos_are_found_by_id(tmp_path):
-    (tmp_path / "database_images").mkdir()
-    (tmp_path / "database_images" / "p1.png").touch()
+@pytest.mark.parametrize(
+    "folder", ["database_images", "database_images_compressed90", "database_images/database_images_compressed90"]
+)
+def test_openevents_photos_are_found_by_id(folder, tmp_path):
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "p1.png").touch()
+    (tmp_path / "database_images.zip").touch()
     (tmp_path / "database.json").write_text(json.dumps({"x": {"content": BODY, "images": ["p1"]}}))
 
-    assert stories(tmp_path / "database.json") == [("x", BODY, [("p1.png", "")])]
+    (entry,) = read_corpus(tmp_path / "database.json")
+
+    assert (entry().article.id, [photo.path for photo in entry().photos]) == ("x", [tmp_path / folder / "p1.png"])
 
 
 def test_in_a_folder_photos_go_by_name_or_with_the_only_article(tmp_path):

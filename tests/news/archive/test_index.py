@@ -165,3 +165,28 @@ def test_a_corpus_without_photos_is_told_the_fields_that_were_seen(corpus, tmp_p
 
     assert add(tmp_path / "index", corpus).photos_added == 0
     assert re.search("No article has a photo.* saw the fields .*gallery", caplog.text)
+
+
+def size(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def test_single_adds_leave_no_pile_of_versions_and_a_search_that_is_open_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "KEPT_VERSIONS", 4)
+    random = np.random.default_rng(0)
+    photos = [StoredPhoto(str(row), "a", "", random.bytes(20_000)) for row in range(16)]
+    vectors = unit(random.normal(size=(16, 8)))
+
+    def grow(folder, start, end):
+        with Store.writing(folder, "made up", 8) as store:
+            store.add_photos(photos[start:end], vectors[start:end])
+            store.tidy()
+
+    grow(tmp_path / "whole", 0, 16)
+    grow(tmp_path / "grown", 0, 1)
+    reader = Store(tmp_path / "grown")
+    for row in range(1, 16):
+        grow(tmp_path / "grown", row, row + 1)
+
+    assert size(tmp_path / "grown") < 1.2 * size(tmp_path / "whole")
+    assert reader.nearest(vectors[0], 1)[0].photo == photos[0]

@@ -44,9 +44,7 @@ def test_a_sound_draft_is_kept_and_cited(written):
 
     assert caption.text == GOOD
     assert [(GOOD[it.start : it.end], it.source) for it in caption.evidence] == [
-        ("Nora Quill", "article"),
-        ("Harwick", "article"),
-        ("3", "article"),
+        (words, "article") for words in ("Nora Quill", "the", "at", "Harwick", "by", "3", "seconds")
     ]
 
 
@@ -62,6 +60,7 @@ def test_a_sound_draft_is_kept_and_cited(written):
         'Nora Quill said the race was "a total joke".',
         "Nora Quill smiles after the race.",
         "She won the race with ease.",
+        "Nora Quill lost the single sculls at Harwick.",
         "Nora Quill won the race and then the",
     ],
 )

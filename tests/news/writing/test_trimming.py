@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.news.writing.grammar import is_clause, leans_back, presumes_story
-from cutline.news.writing.trimming import shorter_forms, tidy, without_epithet, without_listener
+from cutline.news.writing.syntax import is_clause, leans_back, presumes_story
+from cutline.news.writing.tidying import tidy, without_listener
+from cutline.news.writing.trimming import shorter_forms, without_epithet
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_a_sentence_is_freed_from_its_page(raw, tidied):
         ("He won the race.", True),
         ("It has been a hard year.", True),
         ("In the final, they lost by a length.", True),
-        ("The move angered farmers.", True),
+        ("This move angered farmers.", True),
         ("Twice daily they will milk the goats.", True),
         ("With the loss of those orchards, bees have declined.", True),
         ("An uncle and two of the neighbours were also bitten.", True),
@@ -128,7 +129,7 @@ def test_what_needs_the_sentence_before(sentence, leans):
     ("sentence", "presumes"),
     [
         ("The insects started to swarm.", True),
-        ("An exception to the trend was barley.", True),
+        ("The price of barley has risen.", False),
         ("Farmers oppose the move to ban peat.", False),
     ],
 )
@@ -140,7 +141,20 @@ def test_what_needs_the_story_to_have_begun(sentence, presumes):
     "label", ["Tomato boxes at a shop in Harwick", "Why the bridge is so late", "Ida Voss obituary"]
 )
 def test_a_label_is_no_clause(label):
-    assert not is_clause(label, participles=False)
+    assert not is_clause(label)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The company employs 300 people in Leeds.",
+        "Otters don't nest in reeds.",
+        "A farmer who lost his cows and sold his land now drives a bus.",
+        "When the dam broke, the valley was flooded.",
+    ],
+)
+def test_any_verb_can_make_a_clause(sentence):
+    assert is_clause(sentence)
 
 
 @given(

@@ -24,7 +24,8 @@ ID = ("id", "article_id")
 IMAGE = ("file", "image", "photo", "file_name", "filename", "path", "image_id", "picture", "image_path", "src")
 IMAGES = ("images", "photos", "pictures", "files", "image_ids", "image_paths", "image_files")
 CAPTION = ("caption", "editorial_caption", "cutline")
-OPENEVENTS_IMAGES = "database_images"
+OPENEVENTS_IMAGES = ("database*/database_images*", "database_images*")
+"""The set's archive unpacks to "database_images_compressed90", often inside a folder of the archive's own name."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ def _json(path: Path, images: Path | None) -> Iterator[Entry]:
     except (ValueError, RecursionError) as error:
         raise CutlineError(f"{path}: not valid JSON: {describe(error)}") from error
     if isinstance(whole, dict) and all(isinstance(fields, dict) for fields in whole.values()):  # OpenEvents
-        beside = path.parent / OPENEVENTS_IMAGES
-        folder = images or (beside if beside.is_dir() else path.parent)
+        beside = (found for pattern in OPENEVENTS_IMAGES for found in sorted(path.parent.glob(pattern)))
+        folder = images or next(filter(Path.is_dir, beside), path.parent)
         return (partial(_story, {**fields, "id": id}, folder, f"{path}, article {id}") for id, fields in whole.items())
     folder = images or path.parent
     if isinstance(whole, list | dict):

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from warnings import catch_warnings
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -24,6 +25,10 @@ SCAN_UP_TO = 20_000  # photos; a smaller index is searched exactly
 PARTITION_SIZE = 1000
 MAX_PARTITIONS = 256  # LanceDB finds more by a rougher method, and a search then has to probe twice as many
 PROBES = 48
+KEPT_VERSIONS = 20  # each commit leaves one, with a manifest of its own
+COMPACTION = {"target_rows_per_fragment": 1000}  # only smaller files are merged, so no add rewrites the whole index
+
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,7 @@ class Store:
 
     def counts(self) -> tuple[int, int]:
         """Articles and photos."""
-        with self._explaining():
-            return self._articles.count_rows(), self._photos.count_rows()
+        return self._read(lambda: (self._articles.count_rows(), self._photos.count_rows()))
 
     def digests(self) -> dict[str, str]:
         return dict(self._columns(self._articles, "id", "digest"))
@@ -101,14 +105,16 @@ class Store:
         return keys
 
     def article(self, id: str) -> Article:
-        with self._explaining():
+        def read() -> Article:
             (row,) = self._articles.search().where(_among("id", [id])).limit(1).to_list()
-        return Article(row["text"], row["headline"], id)
+            return Article(row["text"], row["headline"], id)
+
+        return self._read(read)
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> list[Hit]:
         """The `count` photos with the highest cosine to a unit vector, best first."""
-        with self._explaining():
-            rows = self._photos.search(vector, vector_column_name="vector").nprobes(PROBES).limit(count).to_arrow()
+        query = self._photos.search(vector, vector_column_name="vector").nprobes(PROBES).limit(count)
+        rows = self._read(query.to_arrow)
         # A large index ranks by one bit a dimension, so its distances are only estimates.
         cosines = rows["vector"].combine_chunks().flatten().to_numpy().reshape(-1, self._dimensions) @ vector
         photos = map(StoredPhoto, *(rows[field.name].to_pylist() for field in fields(StoredPhoto)))
@@ -138,7 +144,7 @@ class Store:
             self._articles.delete(_among("id", ids))
 
     def tidy(self) -> None:
-        """Merge small files, and keep a large index's approximate search up to date."""
+        """Merge small files, delete old versions, and keep a large index's approximate search up to date."""
         from lancedb.index import BTree, IvfRq
 
         with self._explaining():
@@ -151,15 +157,25 @@ class Store:
                 self._photos.create_index("vector", config=config, name=f"trained_on_{photos}")
                 self._articles.create_index("id", config=BTree())
             for table in (self._articles, self._photos):
-                table.optimize(cleanup_older_than=timedelta(days=1))  # a running search may still read older files
+                if photos > SCAN_UP_TO or len(table.list_versions()) > KEPT_VERSIONS:
+                    with catch_warnings(action="ignore"):  # it warns of other readers, which `_read` provides for
+                        table.optimize(cleanup_older_than=timedelta(0), compaction_options=COMPACTION)
 
     def _trained_on(self) -> int:
         return max((int(index.name.rpartition("_")[2]) for index in self._photos.list_indices()), default=0)
 
     def _columns(self, table: Any, first: str, second: str) -> Iterator[tuple[str, str]]:
-        with self._explaining():
-            rows = table.search().select([first, second]).limit(None).to_arrow()
+        rows = self._read(table.search().select([first, second]).limit(None).to_arrow)
         return zip(rows[first].to_pylist(), rows[second].to_pylist(), strict=True)
+
+    def _read(self, read: Callable[[], Read]) -> Read:
+        """A writer may have deleted the version that was opened. The newest is then read."""
+        with suppress(OSError, RuntimeError, ValueError):
+            return read()
+        with self._explaining():
+            self._articles.checkout_latest()
+            self._photos.checkout_latest()
+            return read()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

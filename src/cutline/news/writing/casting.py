@@ -1,31 +1,62 @@
-"""Which ten names the long form gets. The best ten by score can leave too few sentences that may be used at all."""
+"""Which ten names a caption gets. The best ten by score can stop the very sentences that tell the news."""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from cutline.news.article import Article
-from cutline.news.groundedness import DIRECT_EVIDENCE, THRESHOLD, TOP_K
+from cutline.news.groundedness import DIRECT_EVIDENCE, NEEDED, THRESHOLD, TOP_K
 from cutline.news.mentions import Name
 from cutline.news.selection import Gate
-from cutline.news.writing.length import Length
+from cutline.news.writing.length import Length, Text, best_passage
 from cutline.news.writing.passages import Sentence, article_sentences
+from cutline.news.writing.statements import Statement
 from cutline.record import Entity
 
 SURE_OF_A_PLACE = 3  # the best names
 MAIN_PERSON = 8.0  # the score at which about three editors in ten would give the name
 AMPLE = 2  # times the target, since some sentences repeat each other and not all lengths add up
-GAVE_WAY = "gave its place to a name that more of the article's sentences need"
+GAVE_WAY = "gave its place to a name that the caption's sentences need"
+
+
+def with_needed_names(
+    entities: Mapping[Name, Entity], article: Article, statements: Sequence[Statement], room: int, omit: Sequence[str]
+) -> tuple[Mapping[Name, Entity], int]:
+    """`entities` with the names of the sentence that best tells the news in `room` words; and that sentence's length.
+
+    A sentence pays for each name by how unlikely it is to belong, so a weak name gets in only with a strong sentence.
+    """
+    open_gate = Gate({name: replace(it, selected=True) for name, it in entities.items()}, omit)
+    best = best_passage(Text(), article_sentences(article, statements, open_gate), open_gate, room)
+    if not best:
+        return entities, 0
+    needed = [name for name, entity in entities.items() if name in best.names]
+    held = [name for name, it in entities.items() if it.selected and it.features.keys() & DIRECT_EVIDENCE]
+    cast = [*dict.fromkeys([*held, *needed, *(name for name, it in entities.items() if it.selected)])][:TOP_K]
+    changed = {name: _admitted(entities[name]) for name in cast if not entities[name].selected}
+    for name, entity in entities.items():
+        if entity.selected and name not in cast:
+            changed[name] = replace(entity, selected=False, reason=GAVE_WAY)
+    return {**entities, **changed}, best.words
+
+
+def _admitted(entity: Entity) -> Entity:
+    features = {**entity.features, NEEDED: THRESHOLD}
+    return replace(entity, score=round(entity.score + THRESHOLD, 2), selected=True, features=features, reason=None)
 
 
 def recast(
-    entities: Mapping[Name, Entity], article: Article, length: Length, omit: Sequence[str] = ()
+    entities: Mapping[Name, Entity],
+    article: Article,
+    statements: Sequence[Statement],
+    length: Length,
+    omit: Sequence[str] = (),
 ) -> Mapping[Name, Entity]:
-    """`entities`, best first, with places traded among those that reach the threshold until there is enough to say."""
+    """For the long form: places are traded among the names that reach the threshold, until there is enough to say."""
     eligible = [name for name, entity in entities.items() if entity.score >= THRESHOLD]
     if len(eligible) <= TOP_K:
         return entities
     open_gate = Gate({name: replace(it, selected=name in eligible) for name, it in entities.items()}, omit)
-    sentences, enough = article_sentences(article, open_gate), AMPLE * length.words
+    sentences, enough = article_sentences(article, statements, open_gate), AMPLE * length.words
     best = eligible[:TOP_K]
     if _words_within({*best}, sentences) >= enough:
         return entities

@@ -1,4 +1,4 @@
-"""Pointing the names, dates and numbers that a news caption took from its story to their place there."""
+"""Pointing the names, numbers and clauses that a news caption took from its story to their place there."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,7 @@ from cutline.news.article import Article
 from cutline.news.digest import Picture
 from cutline.news.mentions import Name, NameFinder
 from cutline.news.selection import Gate
+from cutline.news.writing.alignment import shared_runs
 from cutline.record import Evidence, Span
 from cutline.writing.edits import find
 
@@ -37,6 +38,13 @@ class Citer:
             words = text[start:end].rstrip(".,")
             span = self._exact(words, sentence) or self._anywhere(words, self.article.text)
             yield Evidence(start, end, "article", span=span) if span else Evidence(start, end, "unverified")
+
+    def of_clauses(self, text: str, sentence: Span) -> Iterator[Evidence]:
+        """For the words between the names and numbers, where `sentence` has them too."""
+        for start, end in self._claims(text, ()):
+            text = text[:start] + "x" * (end - start) + text[end:]  # a word of its own, which no source shares
+        for (start, end), (left, right) in shared_runs(text, self.article.text[slice(*sentence)]):
+            yield Evidence(start, end, "article", span=(sentence[0] + left, sentence[0] + right))
 
     def of_scene(self, text: str, also: Sequence[Span] = ()) -> Iterator[Evidence]:
         """For words on what is seen, which the article cannot vouch for. A surname in the picture gives a full name."""

@@ -1,24 +1,25 @@
 """A caption from a capable model: the prompt that the gate shapes, and what may be kept of the reply."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from cutline.encoders.meaning import Entailment
 from cutline.encoders.ner import Ner
 from cutline.engines.protocol import Request
-from cutline.language.sentences import quotations, sentence_spans
+from cutline.language.sentences import quotations, sentences
 from cutline.news.candidates import tag_names
-from cutline.news.digest import Digest, Picture
 from cutline.news.news_facts import NewsFacts
-from cutline.news.selection import Gate
+from cutline.news.writing.alignment import keeps_qualifiers, stems
 from cutline.news.writing.citing import Citer
-from cutline.news.writing.grammar import is_balanced, is_clause, leans_back
 from cutline.news.writing.length import Length
 from cutline.news.writing.passages import Sentence, forms_of
-from cutline.record import Caption
+from cutline.news.writing.syntax import is_balanced, is_clause, leans_back
+from cutline.record import Caption, Span
 from cutline.writing.check import check, unverified
 from cutline.writing.edits import find
 
 TOKENS_PER_WORD = 3
+PREMISES, ENTAILED = 3, 0.5
 PREAMBLE = re.compile(
     r"^(?:(?:sure|certainly|here(?:['’]s| is))\b[^:\n]{0,80}|(?:rewritten )?caption):\s*", re.IGNORECASE
 )
@@ -30,11 +31,12 @@ IN_THE_PICTURE = re.compile(
 )
 
 
-def caption_request(digest: Digest, picture: Picture, gate: Gate, length: Length, instruction: str | None) -> Request:
+def caption_request(known: NewsFacts, seen: str, length: Length, instruction: str | None) -> Request:
     """Stage one of length control: the prompt gives a range. No rejected name is in it, in any part."""
-    notes = picture.notes
+    digest, picture, gate, notes = known.digest, known.picture, known.gate, known.picture.notes
     facts = {
-        "What is seen": picture.description,
+        "What is seen": seen,
+        "Who is shown in this photo": "; ".join(dict(known.cited)),
         "Text in the picture": picture.text.replace("\n", " / "),
         "Editor's caption of this photo": notes.caption,
         "People tagged in this photo": "; ".join(notes.people),
@@ -43,7 +45,7 @@ def caption_request(digest: Digest, picture: Picture, gate: Gate, length: Length
         "Summary of the article": digest.summary,
         **{key.capitalize(): answer for key, answer in digest.answers.items()},
     }
-    listed = "\n".join(f"{label}: {' '.join(_blanked(text, gate).split())}" for label, text in facts.items() if text)
+    listed = "\n".join(f"{label}: {gate.blanked(text, '[…]')}" for label, text in facts.items() if text)
     least, most = length.draft_bounds
     prompt = (
         f"Write a news caption of {least} to {most} words for this photo, or fewer if the facts run out.\n"
@@ -58,29 +60,30 @@ def caption_request(digest: Digest, picture: Picture, gate: Gate, length: Length
 
 @dataclass(frozen=True)
 class Sieve:
-    """Takes out of a model's caption whatever the checker would mark, by whole clauses and sentences."""
+    """Takes out of a model's caption what the checker would mark, and what does not follow from the article."""
 
     facts: NewsFacts
     citer: Citer
-    ner: Ner | None
+    ner: Ner
+    entailment: Entailment
 
     def __call__(self, reply: str) -> tuple[Sentence, list[Sentence]]:
         """The forms of the sentence on what is seen, which may be none, and the other sentences."""
         text = PREAMBLE.sub("", " ".join(reply.replace("*", "").split()))
         if text[:1] in '"“' and text[-1:] in '"”' and is_balanced(text[1:-1]):
             text = text[1:-1]
-        whole = (text[start:end] for start, end in sentence_spans(text))
-        sentences: list[Sentence] = []
+        kept: list[Sentence] = []
         for sentence in dict.fromkeys(
-            it for it in whole if re.search(r"""[.!]["'”’)]*$""", it) and len(it.split()) > 3
+            it for it in sentences(text) if re.search(r"""[.!]["'”’)]*$""", it) and len(it.split()) > 3
         ):
-            is_first = not sentences
+            is_first = not kept
             # A "he" may mean someone in a sentence that length control drops, or put a name to the face in the first.
             if is_first or (is_clause(sentence) and not leans_back(sentence, self._first_person(sentence))):
-                names = [name.text for name in tag_names(sentence, self.ner)] if self.ner else []
-                forms = forms_of(sentence, self.facts.gate)
-                sentences.append(tuple(form for form in forms if self._allows(form.text, names, is_first)))
-        return (sentences[0], [sentence for sentence in sentences[1:] if sentence]) if sentences else ((), [])
+                names = [name.text for name in tag_names(sentence, self.ner)]
+                forms = [it for it in forms_of(sentence, self.facts.gate) if self._allows(it.text, names, is_first)]
+                based = (replace(form, basis=self._basis(form.text)) for form in forms)
+                kept.append(tuple(forms if is_first else (form for form in based if form.basis)))
+        return (kept[0], [sentence for sentence in kept[1:] if sentence]) if kept else ((), [])
 
     def _allows(self, text: str, tagged: list[str], is_first: bool) -> bool:
         is_scene = is_first or bool(IN_THE_PICTURE.search(text))
@@ -88,11 +91,15 @@ class Sieve:
         cited = self.citer.of_scene(text, others) if is_scene else self.citer.of_story(text, also=others)
         return not unverified(check(Caption(text, evidence=tuple(cited)), self.facts))
 
+    def _basis(self, claim: str) -> Span | None:
+        """The paragraph that it follows from, among those that share most words with it."""
+        story, words = self.facts.article.text, stems(claim)
+        nearest = sorted(re.finditer(r".+", story), key=lambda line: -len(words & stems(line[0])))[:PREMISES]
+        for line in nearest:
+            source = max(sentences(line[0]), key=lambda it: len(words & stems(it)), default="")
+            if keeps_qualifiers(claim, source) and self.entailment.chance(line[0], claim) >= ENTAILED:
+                return line.span()
+        return None
+
     def _first_person(self, sentence: str) -> int | None:
         return next((it.start for it in self.facts.gate.mentions(sentence) if it.name.type == "PERSON"), None)
-
-
-def _blanked(text: str, gate: Gate) -> str:
-    for start, end in sorted((mention.span for mention in gate.rejected(text)), reverse=True):
-        text = f"{text[:start]}[…]{text[end:]}"
-    return text

@@ -61,11 +61,17 @@ class Text:
         return Text((*self.passages, passage), self.names | new, self.words + passage.words, value)
 
 
+def best_passage(opening: Text, source: Sequence[Sentence], gate: Gate, words: int) -> Text | None:
+    """`opening` with the one passage that adds most to it, within `words` in all."""
+    longer = (opening.plus(form, gate) for sentence in source for form in sentence)
+    return max((text for text in longer if text and text.words <= words), key=lambda text: text.value, default=None)
+
+
 def extract_draft(opening: Text, source: Sequence[Sentence], gate: Gate, length: Length) -> list[Sentence]:
-    """Stage one for a model that cannot write from an article: its most telling sentences, within the bounds."""
+    """The long form's stage one, without a capable model: the most telling sentences, within the bounds."""
     least, most = length.draft_bounds
     text, chosen = opening, set[int]()
-    while not chosen or (length.is_long and text.words < least):
+    while text.words < least:
         options = [
             (longer.value, -at, longer)
             for at, sentence in enumerate(source)

@@ -1,4 +1,4 @@
-"""The sentence on what is seen. Only direct evidence may put a name, a place or a date in it."""
+"""The sentence on what is seen: the editor's, or the writer's. It names only what is settled for this picture."""
 
 import re
 
@@ -6,14 +6,13 @@ from cutline.language.removal import remove
 from cutline.language.sentences import sentence_spans, without_full_stop
 from cutline.language.shorten import Limit, shorten
 from cutline.language.words import content_words, count_words
-from cutline.news.digest import Picture
 from cutline.news.mentions import name_key
 from cutline.news.selection import Gate
 from cutline.news.wire import PhotoNotes
-from cutline.news.writing.grammar import is_balanced
-from cutline.news.writing.length import NEWSROOM_WORDS, Length, Text
+from cutline.news.writing.length import Length, Text
 from cutline.news.writing.passages import Passage, forms_of
-from cutline.news.writing.trimming import finish
+from cutline.news.writing.syntax import is_balanced
+from cutline.news.writing.tidying import finish
 from cutline.record import Caption
 from cutline.writing.edits import reworded
 
@@ -23,11 +22,10 @@ TITLE_OF = re.compile(r"(?<=[a-z] )(?:(?:[A-Z]\w+ )+|(?:state|province|county|re
 POSITION_MARK = re.compile(r"\b(?:\d?[LRC]|left|right|cent(?:re|er))(?=[),])")
 
 
-def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) -> Text:
-    """The editor's caption if there is one that fits, else the model's sentence; then what the photo's tags add."""
-    notes = picture.notes
-    seen = shorten(_checked(scene, gate), Limit(max(length.words // 2, min(length.words, NEWSROOM_WORDS))))
-    sentences = _editors_sentences(notes.caption, gate, length) or ([seen] if seen else [])
+def editors_opening(notes: PhotoNotes, gate: Gate, length: Length) -> Text | None:
+    """The editor's caption if there is one that fits, with what the photo's tags add to it."""
+    if not (sentences := _editors_sentences(notes.caption, gate, length)):
+        return None
     for addition in (_with_people, _with_place, _with_date):
         longer = addition(sentences, notes)
         if count_words(" ".join(longer)) <= length.words and not gate.rejected(" ".join(longer)):
@@ -35,7 +33,7 @@ def write_opening(scene: Caption, picture: Picture, gate: Gate, length: Length) 
     return _as_text(" ".join(sentences), gate)
 
 
-def scene_alone(scene: Caption, gate: Gate) -> Text:
+def writers_opening(scene: Caption, gate: Gate) -> Text:
     return _as_text(_checked(scene, gate), gate)
 
 
@@ -94,13 +92,13 @@ def _with_people(sentences: list[str], notes: PhotoNotes) -> list[str]:
 
 
 def _with_place(sentences: list[str], notes: PhotoNotes) -> list[str]:
-    if not sentences or not notes.place or content_words(notes.place) & content_words(" ".join(sentences)):
+    if not notes.place or content_words(notes.place) & content_words(" ".join(sentences)):
         return sentences
     return [_extended(sentences[0], f"in {notes.place}"), *sentences[1:]]
 
 
 def _with_date(sentences: list[str], notes: PhotoNotes) -> list[str]:
-    if not sentences or not notes.date or re.search(r"\b(?:1[89]|20)\d\d\b", " ".join(sentences)):
+    if not notes.date or re.search(r"\b(?:1[89]|20)\d\d\b", " ".join(sentences)):
         return sentences
     return [_extended(sentences[0], f"on {notes.date}"), *sentences[1:]]
 

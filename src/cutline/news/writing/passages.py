@@ -1,40 +1,30 @@
 """The sentences that a caption can be made of, each in all the forms that pass the gate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cutline.language.sentences import sentence_spans
 from cutline.language.words import content_words, count_words
 from cutline.news.article import Article
-from cutline.news.mentions import Name, name_key
+from cutline.news.mentions import Mention, Name, name_key
 from cutline.news.selection import Gate
-from cutline.news.writing.grammar import (
-    QUOTATION,
-    is_balanced,
-    is_clause,
-    is_first_person,
-    is_personal,
-    is_sentence,
-    leans_back,
-    presumes_story,
-)
-from cutline.news.writing.trimming import shorter_forms, tidy, without_epithet, without_listener
+from cutline.news.writing.statements import Statement
+from cutline.news.writing.syntax import QUOTATION, is_balanced, leans_back, presumes_story, speakers
+from cutline.news.writing.tidying import without_listener
+from cutline.news.writing.trimming import shorter_forms, without_epithet
 from cutline.record import Span
 
-MAX_SENTENCES = 120
-MIN_WORDS = 5
-STANDFIRST_WITHIN = 2  # sentences; a later line without a full stop may be an advert or a link to another story
-
 # What a passage loses, in the units of `Gate.worth`.
-PER_SENTENCE_DOWN, FURTHEST_DOWN = 0.06, 0.9  # a story's point comes first
-OFF_TOPIC = 0.4  # for having none of the headline's words
-HEADLINE = 0.45  # its grammar is clipped
-PER_WORD_CUT = 0.004
-PER_WORD_SHORT, TELLING_WORDS = 0.03, 11
+PER_SENTENCE_DOWN, FURTHEST_DOWN = 0.1, 0.9  # a story's point comes first
+OFF_TOPIC = 2.0  # for a relevance of 0 in place of 1
+USUAL_RELEVANCE = 0.7
+HEADLINE = 1.0  # its grammar is clipped
+PER_WORD_CUT = 0.01
+PER_WORD_SHORT, TELLING_WORDS = 0.06, 12
 FIRST_NAME_ONLY = 0.6
-STALE, PERSONAL, QUOTING = 0.15, 0.9, 0.4
+NOT_ABOUT_WHO_IS_SHOWN = 0.6
+STALE, PERSONAL, QUOTING = 0.3, 0.9, 0.8
 
 STALE_WORDS = re.compile(
     r"\b(?:today|yesterday|tomorrow|tonight|(?:this|last|next) (?:week(?:end)?|month|year))\b", re.I
@@ -59,6 +49,8 @@ class Passage:
     cost: float = 0.0
     span: Span | None = None
     """The article's sentence that it comes from."""
+    basis: Span | None = None
+    """For a model's sentence, the part of the article that it follows from."""
     follows: Span | None = None
     """The sentence that has to stand before it, for a "he" or an "it" to refer to."""
     presumes_story: bool = False
@@ -79,26 +71,19 @@ Sentence = tuple[Passage, ...]
 """The forms of one sentence. A caption takes one of them at most."""
 
 
-def article_sentences(article: Article, gate: Gate) -> list[Sentence]:
-    """In the article's order. A sentence that has no form without a rejected name is not among them."""
-    sentences: list[Sentence] = []
-    before: Span | None = None
-    topic = _stems(article.text.partition("\n")[0])
-    full_names = [it for it in gate.mentions(article.text) if " " in article.text[slice(*it.span)]]
-    for rank, (span, quoted) in zip(range(MAX_SENTENCES), _spans(article), strict=False):
-        raw, is_headline = article.text[slice(*span)], span[0] < article.body_start
-        text = tidy(raw)
-        is_part_of_headline = is_headline and raw != article.headline
-        is_link = rank > STANDFIRST_WITHIN and not _has_full_stop(raw) and topic.isdisjoint(_stems(raw))
-        if not quoted and not is_part_of_headline and not is_link and _is_statement(raw, is_headline):
-            cost = HEADLINE if is_headline else min(PER_SENTENCE_DOWN * (rank - bool(article.headline)), FURTHEST_DOWN)
-            cost += OFF_TOPIC * len(topic - _stems(text)) / max(len(topic), 1)
-            introduced = frozenset(it.name for it in full_names if it.start < span[0])
-            forms = (
-                _placed(replace(it, introduced=introduced), cost, span, before, gate) for it in forms_of(text, gate)
-            )
-            sentences.append(tuple(form for form in forms if form))
-        before = span
+def article_sentences(
+    article: Article, statements: Sequence[Statement], gate: Gate, named: frozenset[Name] = frozenset()
+) -> list[Sentence]:
+    """In the article's order, to follow a sentence that has `named`. One whose every form is stopped is left out."""
+    mentions = gate.mentions(article.text)
+    shown = {name: _short_form(name, mentions, article) for name in named if name.type == "PERSON"}
+    sentences = []
+    for statement in statements:
+        introduced = frozenset(
+            it.name for it in mentions if it.start < statement.span[0] and " " in article.text[slice(*it.span)]
+        )
+        forms = (replace(it, introduced=introduced) for it in forms_of(statement.text, gate))
+        sentences.append(tuple(_after(shown, it, gate) for form in forms for it in _placed(form, statement, gate)))
     return [sentence for sentence in sentences if sentence]
 
 
@@ -127,11 +112,8 @@ def with_full_names(passage: Passage, known: frozenset[Name], gate: Gate) -> Pas
     text = passage.text
     firsts = {it.name: it for it in reversed(gate.mentions(text)) if it.name not in known}
     for mention in sorted(firsts.values(), key=lambda it: -it.start):
-        before, after = HONORIFIC.sub("", text[: mention.start]), text[mention.end :]
-        is_bare = not NAME_GOES_BACK.search(before) and not NAME_GOES_ON.match(after) and is_balanced(before)
-        is_short = " " not in text[slice(*mention.span)]
-        if mention.name.type == "PERSON" and is_bare and is_short and not _is_doubtful(mention.name, passage):
-            text = before + mention.name.text + after
+        if " " not in text[slice(*mention.span)] and not _is_doubtful(mention.name, passage):
+            text = _respelt(text, mention, mention.name.text)
     return passage if text == passage.text else replace(passage, text=text)
 
 
@@ -140,44 +122,41 @@ def _is_doubtful(name: Name, passage: Passage) -> bool:
     return name not in passage.introduced and name_key(name.text)[-1] not in name_key(passage.text)
 
 
-def _spans(article: Article) -> Iterator[tuple[Span, bool]]:
-    """Each sentence, and whether it begins inside a quotation."""
-    for line in re.finditer(r".+", article.text):
-        for start, end in sentence_spans(line[0]):
-            yield (line.start() + start, line.start() + end), not is_balanced(line[0][:start])
+def _respelt(text: str, mention: Mention, spelling: str) -> str:
+    before, after = HONORIFIC.sub("", text[: mention.start]), text[mention.end :]
+    is_bare = not NAME_GOES_BACK.search(before) and not NAME_GOES_ON.match(after) and is_balanced(before)
+    return before + spelling + after if mention.name.type == "PERSON" and is_bare else text
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in content_words(text)}
+def _short_form(name: Name, mentions: Sequence[Mention], article: Article) -> str:
+    """The article's own, since the family name may come first or last."""
+    used = {article.text[slice(*it.span)] for it in mentions if it.name == name}
+    return next((word for word in reversed(name.text.split()) if word in used), name.text)
 
 
-def _has_full_stop(raw: str) -> bool:
-    return raw.rstrip("\"'”’)").endswith((".", "!"))
+def _after(shown: dict[Name, str], passage: Passage, gate: Gate) -> Passage:
+    """The caption has given these people's whole names, and should go on about them."""
+    text = passage.text
+    for mention in reversed(gate.mentions(text)):
+        if mention.name in shown:
+            text = _respelt(text, mention, shown[mention.name])
+    is_beside_them = bool(shown) and passage.names.isdisjoint(shown)
+    return replace(passage, text=text, cost=passage.cost + NOT_ABOUT_WHO_IS_SHOWN * is_beside_them)
 
 
-def _is_statement(raw: str, is_headline: bool) -> bool:
-    if count_words(raw) < MIN_WORDS or raw[0].islower() or raw.rstrip("\"'”’").endswith(("?", ":", ",")):
-        return False
-    if is_headline or not _has_full_stop(raw):  # a headline, standfirst or label
-        is_standfirst = count_words(raw) > 16 and not is_headline
-        has_verb = is_clause(raw, participles=is_standfirst) or (is_standfirst and is_sentence(raw, participles=False))
-        return has_verb and ": " not in raw and "? " not in raw
-    return is_clause(raw) or is_sentence(raw)
-
-
-def _placed(form: Passage, cost: float, span: Span, before: Span | None, gate: Gate) -> Passage | None:
-    """The form with what it costs and needs at its place in the article, or None if no caption can use it."""
+def _placed(form: Passage, statement: Statement, gate: Gate) -> Iterator[Passage]:
+    """The form with what it costs and needs at its place in the article, if a caption can use it."""
     text = form.text
-    is_speech = text[0] in "\"“'‘" or re.search(r""": ["“'‘]""", text)
-    if OF_THE_PAGE.search(text) or not is_balanced(text) or is_first_person(text):
-        return None
-    if is_speech and not gate.mentions(QUOTATION.sub("", text)):  # nobody is said to have said it
-        return None
-    person_at = next((it.start for it in gate.mentions(text) if it.name.type == "PERSON"), None)
-    leans = leans_back(text, person_at)
-    if leans and before is None:
-        return None
-    cost += form.cost + PER_WORD_SHORT * max(TELLING_WORDS - form.words, 0) + STALE * bool(STALE_WORDS.search(text))
-    cost += PERSONAL * is_personal(text) + QUOTING * bool(is_speech)
+    is_speech = bool(text[0] in "\"“'‘" or re.search(r""": ["“'‘]""", text))
+    has_no_speaker = is_speech and not gate.mentions(QUOTATION.sub("", text))
+    is_first_person = speakers(text) & {"i", "me", "my", "myself"}
+    leans = leans_back(text, next((it.start for it in gate.mentions(text) if it.name.type == "PERSON"), None))
+    if OF_THE_PAGE.search(text) or has_no_speaker or is_first_person or (leans and statement.before is None):
+        return
+    cost = min(PER_SENTENCE_DOWN * (statement.rank - 1), FURTHEST_DOWN) if statement.rank else HEADLINE
+    cost += form.cost + OFF_TOPIC * (USUAL_RELEVANCE - statement.relevance)
+    cost += PER_WORD_SHORT * max(TELLING_WORDS - form.words, 0) + STALE * bool(STALE_WORDS.search(text))
+    cost += PERSONAL * bool(speakers(text)) + QUOTING * is_speech
     cost += FIRST_NAME_ONLY * any(_is_doubtful(name, form) for name in form.names if name.type == "PERSON")
-    return replace(form, cost=cost, span=span, follows=before if leans else None, presumes_story=presumes_story(text))
+    follows = statement.before if leans else None
+    yield replace(form, cost=cost, span=statement.span, follows=follows, presumes_story=presumes_story(text))

@@ -1,42 +1,110 @@
-"""The news writer: what is seen, then the story, in the article's own words or a capable model's."""
+"""The news writer: a sentence on what is seen, from the settled facts; then why it is news; then the credit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from cutline.encoders.meaning import Entailment
 from cutline.encoders.ner import Ner
 from cutline.engines.protocol import View
 from cutline.errors import PhotoError
+from cutline.language.words import count_words
 from cutline.news.news_facts import NewsFacts
+from cutline.news.wire import PhotoNotes
 from cutline.news.writing.compose import Composer
 from cutline.news.writing.generated import Sieve, caption_request
-from cutline.news.writing.length import NEWSROOM_WORDS, PAPER_WORDS, Length
-from cutline.news.writing.opening import scene_alone
+from cutline.news.writing.length import NEWSROOM_WORDS, PAPER_WORDS, Length, Text
+from cutline.news.writing.opening import editors_opening, writers_opening
 from cutline.record import Caption
-from cutline.writing.brief import Brief
+from cutline.writing.brief import ONE_SENTENCE_WORDS, Brief, Writer
+from cutline.writing.edits import reworded
+from cutline.writing.facts import Facts, split_notes
 
 NEWS_STYLES = ("caption", "long")  # alt text says what is seen, and no more
+SCENE_WORDS = 14
+CREDIT_SHARE = 1 / 4
 
 
 @dataclass(frozen=True)
 class NewsWriter:
-    capable: View | None = None
-    ner: Ner | None = None
+    scene: Writer[Facts]
+    main: Brief
+    """The user's length is for this style alone."""
+    capable: View | None
+    ner: Ner
+    entailment: Entailment
 
     def write(self, facts: NewsFacts, brief: Brief) -> tuple[list[Caption], NewsFacts]:
-        composer = Composer(facts.article, facts.picture, facts.gate)
-        scenes = [scene for scene in facts.scenes if scene.style == brief.style]
+        brief = brief if brief == self.main else replace(brief, words=None)
         if brief.style in NEWS_STYLES:
-            length, first = length_for(brief), None
-            if self.capable and facts.article.text:
-                request = caption_request(facts.digest, facts.picture, facts.gate, length, brief.instruction)
-                sifted = Sieve(facts, composer.citer, self.ner)(self.capable.generate([request])[0].text)
-                first = composer.generated(scenes[0], length, *sifted)
-            captions = composer.alternatives((scenes * brief.count)[: brief.count], length, first)
+            captions, facts = self._wire_captions(facts, brief)
         else:
-            captions = [composer.finished(scene_alone(scene, facts.gate), scene, warn=False) for scene in scenes]
+            scenes, facts = self._scenes(facts, brief, named=False)
+            captions = [reworded(it, _words(writers_opening(it, facts.gate))) for it in scenes]
         if not (captions := [caption for caption in captions if caption.text]):
             raise PhotoError("nothing that the evidence supports fits the caption's length; raise --words")
         return captions, facts
 
+    def _wire_captions(self, facts: NewsFacts, brief: Brief) -> tuple[list[Caption], NewsFacts]:
+        notes, scenes = facts.picture.notes, [Caption("", style=brief.style)]
+        length, credit = length_for(brief, notes), _credit(brief, notes)
+        credit = "" if facts.gate.rejected(credit) else credit
+        if not (editors := editors_opening(notes, facts.gate, length)):
+            scenes, facts = self._scenes(facts, _scene_brief(facts, brief, length), named=True)
+        composer = Composer(facts, length)
+        captions = []
+        for scene in scenes:  # several only when there is no story to vary
+            opening = editors or writers_opening(scene, facts.gate)
+            if self.capable and facts.article.text:
+                request = caption_request(facts, "" if editors else _words(opening), length, brief.instruction)
+                sieve = Sieve(facts, composer.citer, self.ner, self.entailment)
+                first = composer.generated(opening, *sieve(self.capable.generate([request])[0].text))
+            else:
+                first = composer.extracted(opening)
+            captions += [
+                composer.finished(it, scene, credit) for it in composer.alternatives(opening, first, brief.count)
+            ]
+        return captions, facts
 
-def length_for(brief: Brief) -> Length:
-    return Length(brief.words or (PAPER_WORDS if brief.style == "long" else NEWSROOM_WORDS))
+    def _scenes(self, facts: NewsFacts, brief: Brief, *, named: bool) -> tuple[list[Caption], NewsFacts]:
+        """The writer is told nothing that the gate stops."""
+        gate = facts.gate
+        withheld = tuple(line for line in facts.lines if gate.rejected(line.text))
+        told = replace(
+            facts,
+            lines=tuple(line for line in facts.lines if line not in withheld),
+            tagged="\n".join(note for note in split_notes(facts.picture.notes.known) if not gate.rejected(note)),
+            story=facts.story if brief.one_sentence else "",
+            cited=facts.cited if named else (),
+        )
+        scenes, settled = self.scene.write(told, brief)
+        return scenes, replace(facts, lines=(*settled.lines, *withheld), keywords=settled.keywords)
+
+
+def length_for(brief: Brief, notes: PhotoNotes) -> Length:
+    """Without the credit."""
+    return Length(_limit(brief) - count_words(_credit(brief, notes)))
+
+
+def scene_words(known: str, length: Length) -> int:
+    """How many words the story must leave for the scene."""
+    return min(SCENE_WORDS, length.words * 2 // 5 + 1) + count_words(known)
+
+
+def _scene_brief(facts: NewsFacts, brief: Brief, length: Length) -> Brief:
+    if brief.style == "long":
+        words = max(length.words // 2, min(length.words, NEWSROOM_WORDS))
+    else:
+        words = min(length.words - facts.news_words, ONE_SENTENCE_WORDS)
+    return replace(brief, words=words, count=1 if facts.article.text else brief.count)
+
+
+def _limit(brief: Brief) -> int:
+    return brief.words or (PAPER_WORDS if brief.style == "long" else NEWSROOM_WORDS)
+
+
+def _credit(brief: Brief, notes: PhotoNotes) -> str:
+    credit = f"(Photo: {notes.credit})"
+    return credit if notes.credit and count_words(credit) <= CREDIT_SHARE * _limit(brief) else ""
+
+
+def _words(text: Text) -> str:
+    return " ".join(passage.text for passage in text.passages)
