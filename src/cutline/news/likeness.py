@@ -38,10 +38,10 @@ NOT_ALONE = (
     *("a photo of a family", "a photo of a crowd", "a protester holding a placard", "a collage of photos"),
     *OTHER_SUBJECTS[:6],
 )
-SURELY_ALONE = 0.7
+LIKELY_ALONE = 0.5
 SHARPNESS = 100  # about the scale that SigLIP learnt for its cosines
 COMPARED_NAMES, COMPARED_LINES = 4, 3
-UNRELATED_BELOW, DOUBTFUL_BELOW = 0.018, 0.03
+UNRELATED_BELOW, DOUBTFUL_BELOW = 0.02, 0.03  # about 4% and 8% of true pairs fall below these
 
 
 class Likeness:
@@ -62,7 +62,7 @@ class Likeness:
 
     def _sitter(self, photo: Floats) -> Literal["he", "she"] | None:
         shares = dict(zip(ALONE, self._shares(photo, (*ALONE, *NOT_ALONE)), strict=False))
-        return ALONE[max(shares, key=shares.__getitem__)] if sum(shares.values()) >= SURELY_ALONE else None
+        return ALONE[max(shares, key=shares.__getitem__)] if sum(shares.values()) >= LIKELY_ALONE else None
 
     def _shares(self, photo: Floats, subjects: Sequence[str]) -> NDArray[np.float64]:
         odds = np.exp([SHARPNESS * self._cosine(photo, subject) for subject in subjects])

@@ -44,6 +44,7 @@ def test_asides_go(sentence, shortest):
         "The change in the law came days after a protest.",
         "The town has reached spring, a time when bees wake.",
         "Ida Voss, Tomas Brandt and Nora Quill, were there.",
+        "Ida Voss, 73, and her son Tomas, 53, both survived.",
     ],
 )
 def test_nothing_goes_that_the_sense_or_the_grammar_needs(sentence):

@@ -9,19 +9,29 @@ from cutline.language.words import content_words, count_words
 from cutline.news.article import Article
 from cutline.news.mentions import Mention, Name, name_key
 from cutline.news.selection import Gate
-from cutline.news.writing.statements import Statement
-from cutline.news.writing.syntax import QUOTATION, is_balanced, leans_back, presumes_story, speakers
+from cutline.news.writing.statements import STANDFIRST_WITHIN, Statement
+from cutline.news.writing.syntax import (
+    QUOTATION,
+    is_balanced,
+    known_things,
+    lacks_an_article,
+    leans_back,
+    presumes_story,
+    speakers,
+)
 from cutline.news.writing.tidying import without_listener
 from cutline.news.writing.trimming import shorter_forms, without_epithet
 from cutline.record import Span
 
 # What a passage loses, in the units of `Gate.worth`.
-PER_SENTENCE_DOWN, FURTHEST_DOWN = 0.1, 0.9  # a story's point comes first
+PER_SENTENCE_DOWN, FURTHEST_DOWN = 0.15, 1.5  # a story's point comes first
 OFF_TOPIC = 2.0  # for a relevance of 0 in place of 1
 USUAL_RELEVANCE = 0.7
-HEADLINE = 1.0  # its grammar is clipped
+HEADLINE, STANDFIRST, STRAY_LINE = 2.0, 0.2, 1.0  # a line without a full stop has clipped grammar, or is a link
+NO_ARTICLE = 0.6
+PER_KNOWN_THING = 0.15
 PER_WORD_CUT = 0.01
-PER_WORD_SHORT, TELLING_WORDS = 0.06, 12
+PER_WORD_SHORT, TELLING_WORDS = 0.07, 15
 FIRST_NAME_ONLY = 0.6
 NOT_ABOUT_WHO_IS_SHOWN = 0.6
 STALE, PERSONAL, QUOTING = 0.3, 0.9, 0.8
@@ -129,9 +139,9 @@ def _respelt(text: str, mention: Mention, spelling: str) -> str:
 
 
 def _short_form(name: Name, mentions: Sequence[Mention], article: Article) -> str:
-    """The article's own, since the family name may come first or last."""
-    used = {article.text[slice(*it.span)] for it in mentions if it.name == name}
-    return next((word for word in reversed(name.text.split()) if word in used), name.text)
+    """The last word, if the article uses it so. Otherwise the family name may be the first, and the whole stays."""
+    last = name.text.split()[-1]
+    return last if any(it.name == name and article.text[slice(*it.span)] == last for it in mentions) else name.text
 
 
 def _after(shown: dict[Name, str], passage: Passage, gate: Gate) -> Passage:
@@ -154,6 +164,11 @@ def _placed(form: Passage, statement: Statement, gate: Gate) -> Iterator[Passage
     if OF_THE_PAGE.search(text) or has_no_speaker or is_first_person or (leans and statement.before is None):
         return
     cost = min(PER_SENTENCE_DOWN * (statement.rank - 1), FURTHEST_DOWN) if statement.rank else HEADLINE
+    if not statement.has_full_stop:
+        cost += NO_ARTICLE * lacks_an_article(text) + (
+            STANDFIRST if statement.rank <= STANDFIRST_WITHIN else STRAY_LINE
+        )
+    cost += PER_KNOWN_THING * known_things(text)
     cost += form.cost + OFF_TOPIC * (USUAL_RELEVANCE - statement.relevance)
     cost += PER_WORD_SHORT * max(TELLING_WORDS - form.words, 0) + STALE * bool(STALE_WORDS.search(text))
     cost += PERSONAL * bool(speakers(text)) + QUOTING * is_speech

@@ -30,6 +30,7 @@ class Statement:
     """The sentence before it, whether that is a statement or not."""
     rank: int
     """0 for the headline, and 1 for the sentence after it."""
+    has_full_stop: bool
     relevance: float = 0.0
 
 
@@ -41,7 +42,7 @@ def find_statements(article: Article, most: int) -> list[Statement]:
         raw = article.text[slice(*span)]
         is_link = rank > STANDFIRST_WITHIN and not _has_full_stop(raw) and topic.isdisjoint(stems(raw))
         if not quoted and not is_link and _is_statement(raw):
-            found.append(Statement(tidy(raw), span, before, rank))
+            found.append(Statement(tidy(raw), span, before, rank, _has_full_stop(raw)))
         before = span
     return found
 

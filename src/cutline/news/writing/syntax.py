@@ -92,6 +92,24 @@ def presumes_story(text: str) -> bool:
     return bool(subject) and subject[0].text == "the" and not is_defined
 
 
+def known_things(text: str) -> int:
+    """How often it has "the" before a common noun that nothing after it defines: "found the coin"."""
+    return len(re.findall(r"THE (?:AJ0 |CRD )*(?:NN\d )++(?!PRF|TO0|POS|CJT|PNQ|DTQ|NP0)", _pattern(text)))
+
+
+def lacks_an_article(text: str) -> bool:
+    """Whether a subject is a bare singular noun, as in a headline: "Judge finds"."""
+    return bool(re.search(r"(?:^|PUN )(?:AJ0 )*(?:NN1 )+VVZ", _pattern(text)))
+
+
+def _pattern(text: str) -> str:
+    """Its tags in a row, with "the" told from "a", and any capital in mid-sentence taken for a name."""
+    return "".join(
+        "THE " if it.text == "the" else "NP0 " if it.start and text[it.start].isupper() else f"{it.tag} "
+        for it in tagged(text)
+    )
+
+
 def _points_out(words: Sequence[Word], at: int) -> bool:
     """Not in "this week", "such as", "those who" or "both A and B", nor late enough to mean its own sentence."""
     after = words[at + 1] if at + 1 < len(words) else words[at]

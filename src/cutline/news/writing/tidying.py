@@ -70,7 +70,8 @@ def _without_day(phrase: re.Match[str]) -> str:
     if not words or not is_balanced(before) or words[-1].tag in LEADING_ON | {"ORD", "AJ0", "VVG", "PUN", "VBD"}:
         return phrase[0]
     is_in_a_name = words[-1].tag in ("NP0", "NN1") and before[words[-1].start].isupper() and phrase[0][1].isupper()
-    is_to_come = any(word.tag in FINITE & {"VM0", "VBZ", "VBB", "VVZ"} for word in words)
+    verbs = [word.tag for word in words if word.tag in FINITE]
+    is_to_come = not verbs or verbs[-1] in ("VM0", "VBZ", "VBB", "VVZ", "VVB")
     return phrase[0] if is_in_a_name or is_to_come else ""
 
 

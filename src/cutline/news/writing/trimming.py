@@ -88,7 +88,8 @@ def _without_insertion(body: str) -> Iterator[str]:
     ):
         between = words[pauses[0] + 1 : pauses[-1]]
         is_list = any(it.tag == "CJC" for it in between) and between[0].tag in NOUNS | {"AJ0"}
-        if not is_list:
+        has_second_subject = any(words[at + 1].tag == "CJC" for at in pauses)
+        if not is_list and not has_second_subject:
             yield body[: words[pauses[0]].start].rstrip() + body[words[pauses[-1]].end :]
 
 
