@@ -70,7 +70,7 @@ class FakeSiglip:
 
     def embed_images(self, photos):
         counts = [np.histogramdd(np.asarray(p).reshape(-1, 3), 3, [(0, 256)] * 3)[0].ravel() for p in photos]
-        return unit([[*np.sqrt(row / row.sum()), 0.05] for row in counts])
+        return unit([[*np.sqrt(row / row.sum()), 0.033] for row in counts])
 
     def embed_texts(self, texts):
         self.texts += texts

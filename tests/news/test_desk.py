@@ -203,7 +203,7 @@ def test_further_captions_have_other_context_and_alt_text_has_none(caption):
     first, second, alt = caption(n=2, also=("alt",)).captions
 
     assert (first.text, alt.text) == (f"{SCENE} {CONTEXT}", SCENE)
-    assert second.text == f"{SCENE} {HEADLINE}."
+    assert second.text == f"{SCENE} Nora Quill, 27, has trained on the river since childhood."
 
 
 @pytest.mark.parametrize(("words", "context"), [(5, ""), (12, f" {HEADLINE}."), (20, f" {CONTEXT}")])

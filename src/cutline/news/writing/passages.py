@@ -31,7 +31,7 @@ HEADLINE, STANDFIRST, STRAY_LINE = 2.0, 0.2, 1.0  # a line without a full stop h
 NO_ARTICLE = 0.6
 PER_KNOWN_THING = 0.15
 PER_WORD_CUT = 0.01
-PER_WORD_SHORT, TELLING_WORDS = 0.07, 15
+PER_SQUARED_WORD_SHORT, TELLING_WORDS = 0.015, 15
 FIRST_NAME_ONLY = 0.6
 NOT_ABOUT_WHO_IS_SHOWN = 0.6
 STALE, PERSONAL, QUOTING = 0.3, 0.9, 0.8
@@ -170,7 +170,7 @@ def _placed(form: Passage, statement: Statement, gate: Gate) -> Iterator[Passage
         )
     cost += PER_KNOWN_THING * known_things(text)
     cost += form.cost + OFF_TOPIC * (USUAL_RELEVANCE - statement.relevance)
-    cost += PER_WORD_SHORT * max(TELLING_WORDS - form.words, 0) + STALE * bool(STALE_WORDS.search(text))
+    cost += PER_SQUARED_WORD_SHORT * max(TELLING_WORDS - form.words, 0) ** 2 + STALE * bool(STALE_WORDS.search(text))
     cost += PERSONAL * bool(speakers(text)) + QUOTING * is_speech
     cost += FIRST_NAME_ONLY * any(_is_doubtful(name, form) for name in form.names if name.type == "PERSON")
     follows = statement.before if leans else None

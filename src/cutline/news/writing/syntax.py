@@ -29,11 +29,16 @@ def main_verb(words: Sequence[Word]) -> int | None:
         before = words[at - 1].tag if at else ""
         if opens_clause(word, before):
             waiting += 1
-        elif word.tag in FINITE and before not in ("CJC", *FINITE):
+        elif word.tag in FINITE and before not in ("CJC", *FINITE) and not _is_interjected(words, at):
             if not waiting:
                 return at if any(it.tag in SUBJECTS for it in words[:at]) else None
             waiting -= 1
     return None
+
+
+def _is_interjected(words: Sequence[Word], at: int) -> bool:
+    """As the verb is in "The dam, said one, is weak"."""
+    return words[at - 1].text == "," and any(word.text == "," for word in words[at + 2 : at + 4])
 
 
 def opens_clause(word: Word, tag_before: str) -> bool:
@@ -99,7 +104,7 @@ def known_things(text: str) -> int:
 
 def lacks_an_article(text: str) -> bool:
     """Whether a subject is a bare singular noun, as in a headline: "Judge finds"."""
-    return bool(re.search(r"(?:^|PUN )(?:AJ0 )*(?:NN1 )+VVZ", _pattern(text)))
+    return bool(re.search(r"(?:^|PUN )(?:AJ0 |NN1 )*NN1 V.[ZD]", _pattern(text)))
 
 
 def _pattern(text: str) -> str:
