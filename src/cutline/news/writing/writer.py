@@ -1,5 +1,6 @@
 """The news writer: a sentence on what is seen, from the settled facts; then why it is news; then the credit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cutline.encoders.meaning import Entailment
@@ -67,11 +68,17 @@ class NewsWriter:
     def _scenes(self, facts: NewsFacts, brief: Brief, *, named: bool) -> tuple[list[Caption], NewsFacts]:
         """The writer is told nothing that the gate stops."""
         gate = facts.gate
+
+        def passing(notes: Iterable[str]) -> tuple[str, ...]:
+            return tuple(note for note in notes if not gate.rejected(note))
+
         withheld = tuple(line for line in facts.lines if gate.rejected(line.text))
         told = replace(
             facts,
             lines=tuple(line for line in facts.lines if line not in withheld),
-            tagged="\n".join(note for note in split_notes(facts.picture.notes.known) if not gate.rejected(note)),
+            context="\n".join(passing(split_notes(facts.context))),
+            tagged="\n".join(passing(split_notes(facts.picture.notes.known))),
+            subjects=passing(facts.subjects),
             story=facts.story if brief.one_sentence else "",
             cited=facts.cited if named else (),
         )
