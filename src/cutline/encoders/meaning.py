@@ -20,8 +20,8 @@ MAX_TOKENS = 256
 class _SentenceModel(Bert):
     VOCABULARY = "tokenizer.json"
 
-    def _read(self, *texts: str) -> Floats:
-        return self._run(self._whole_tokenizer.encode(*texts).ids)
+    def _read(self, text: str, pair: str | None = None) -> Floats:
+        return self._run(self._whole_tokenizer.encode(text, pair).ids)
 
     @cached_property
     def _whole_tokenizer(self) -> Tokenizer:

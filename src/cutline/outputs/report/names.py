@@ -18,6 +18,8 @@ REASONS = {
     "first_fifth": "named early",
     "first_half": "named in the first half",
     "mention_count": "named more than once",
+    "in_news_sentence": "in the sentence that best tells the news",
+    "photo_credit": "in the photo's credit",
     "age_given": "the story gives their age",
     "person_in_picture": "the picture may show them",
     "only_quoted": "mostly quoted",
