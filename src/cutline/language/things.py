@@ -36,7 +36,7 @@ class Thing:
 
 def things(text: str) -> list[Thing]:
     """In order. Quotations, names and what the text says is absent are left out."""
-    return [thing for words in _tagged_sentences(text) for thing in _things(words)]
+    return [thing for words in tagged_sentences(text) for thing in _things(words)]
 
 
 def _things(words: Sequence[Word]) -> Iterator[Thing]:
@@ -70,7 +70,7 @@ def _opening(before: Sequence[Word]) -> list[str]:
     return [word.text for word in words[-2:]]
 
 
-def _tagged_sentences(text: str) -> Iterator[list[Word]]:
+def tagged_sentences(text: str) -> Iterator[list[Word]]:
     claimed = claimed_words(text)
     for start, end in sentence_spans(text):
         tokens = list(_TOKEN.finditer(text, start, end))

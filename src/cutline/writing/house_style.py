@@ -9,10 +9,12 @@ from pathlib import Path
 from cutline.errors import PhotoError
 from cutline.language.removal import without_unverified
 from cutline.language.template import PLACE_FIELDS, TAG_FIELDS, Slot, Template
+from cutline.language.titles import title_of
 from cutline.options import Options
 from cutline.photos import exiftool, places
 from cutline.photos.metadata import Metadata, PartialDate, read_metadata
 from cutline.record import Caption, Evidence, Record, Source
+from cutline.writing.brief import briefs
 from cutline.writing.check import unverified
 from cutline.writing.edits import reworded, shifted
 from cutline.writing.fitting import omitted_spans
@@ -52,7 +54,7 @@ class HouseStyle:
         return replace(self.options, tagged=", ".join(filter(None, (self.options.tagged, *added))) or None)
 
     def applied(self, record: Record) -> Record:
-        captions = [as_title(caption) if caption.style == "title" else caption for caption in record.captions]
+        captions = [_as_title(it, self.options) if it.style == "title" else it for it in record.captions]
         if self.options.template is not None:
             template = Template.parse(self.options.template)
             values = {slot: self._value(slot, record) for slot in template.slots}
@@ -77,15 +79,15 @@ class HouseStyle:
         return "" if omitted_spans(value, self.options.omit) else value.upper() if slot.format == "upper" else value
 
 
-def as_title(caption: Caption) -> Caption:
-    """Without the opening article and the full stop of a sentence."""
-
-    def bare(sentence: str) -> str:
-        title = re.sub(r"^An? (?=[a-z])", "", sentence).removesuffix(".")
-        return title[:1].upper() + title[1:]
-
-    verified = bare(without_unverified(caption)) if unverified(caption) else None
-    return replace(reworded(caption, bare(caption.text)), verified_text=verified or None)
+def _as_title(caption: Caption, options: Options) -> Caption:
+    """Our writer knows only sentences, so a title is made from one."""
+    words = next(brief.limit.words for brief in briefs(options) if brief.style == "title")
+    title = reworded(caption, title_of(caption.text, words))
+    return (
+        replace(title, verified_text=title_of(without_unverified(caption), words) or None)
+        if unverified(title)
+        else title
+    )
 
 
 def _filled(template: Template, values: Mapping[Slot, str], caption: Caption) -> Caption:
