@@ -70,6 +70,16 @@ def test_darktable_sees_our_words_and_keeps_its_own_edits(cutline):
     assert (darktable(PHOTO), listing(sidecar)) == (before, own)
 
 
+@needs("darktable-cli")
+def test_a_new_sidecar_hides_none_of_the_photos_own_tags_from_darktable(cutline):
+    tag(PHOTO, "-IPTC:Caption-Abstract=Our own words", "-Artist=Ana", "-HierarchicalSubject=Sport|Skiing")
+    write(record(PHOTO, CAPTION, title="Rex runs"), app="darktable")
+    texts, tags, _ = darktable(PHOTO)
+    assert (texts, tags) == ({"Our own words", "Ana", "Rex runs"}, {"Sport|Skiing"})
+    cutline("undo")
+    assert not Path("photos/a.jpg.xmp").exists()
+
+
 @needs("exiv2")
 @pytest.mark.parametrize("kind", ["embed", "xmp"])
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """Which tags hold each field, and how a new value is merged into them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from cutline.library.targets import Field, Kind, line_in, line_tags
 from cutline.photos import tags as names
 from cutline.photos.filler import is_filler
-from cutline.photos.keyword_trees import Branch, branches
-from cutline.photos.metadata import MACHINE_DATA, captions_in, titles_in, translations
+from cutline.photos.keyword_trees import BAR, Branch, branches
+from cutline.photos.metadata import MACHINE_DATA, captions_in, summarise, titles_in, translations
 from cutline.photos.tags import Tags, Values
 
 TEXT_TAGS = {"caption": names.DESCRIPTION, "alt": names.ALT_TEXT, "long": names.LONG_DESCRIPTION, "title": names.TITLE}
@@ -64,6 +64,17 @@ def keyword_tags(tags: Tags, kind: Kind, keywords: Sequence[Branch], embedded: T
         fitting = [keyword for keyword in new if len(keyword.encode()) <= IIM_KEYWORD_BYTES]
         wanted[names.IIM_KEYWORDS] = (*tags.get(names.IIM_KEYWORDS, ()), *fitting)
     return wanted
+
+
+def copied_tags(embedded: Tags, taken: Container[str]) -> Tags:
+    """What darktable forgets of a photo's own tags once it has a sidecar that lacks them."""
+    own, known = summarise([embedded]), _deepest(branches(embedded))
+    texts = {names.DESCRIPTION: own.caption, names.TITLE: own.title}
+    texts |= {"XMP-dc:Creator": own.creator, "XMP-dc:Rights": own.copyright}
+    copied: dict[str, Values] = {tag: (text,) for tag, text in texts.items() if text}
+    copied[names.SUBJECT] = embedded.get(names.SUBJECT) or tuple(levels[-1] for levels in known)
+    copied[names.LIGHTROOM_TREE] = _paths(known, BAR)
+    return {tag: values for tag, values in copied.items() if values and tag not in taken}
 
 
 def _deepest(known: Sequence[Branch]) -> list[Branch]:

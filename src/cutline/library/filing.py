@@ -179,9 +179,11 @@ class Filer:
                 yield f"{target.path}: kept the {field} {reason}"
             else:
                 wanted[field] = fields.text_tags(tags, field, text)
+        embedded = contents.get(Target(photo, "embed"), {})
         if self._to.keywords and target.kind != "txt":
-            embedded = contents.get(Target(photo, "embed"), {})
             wanted["keywords"] = fields.keyword_tags(tags, target.kind, keyword_branches(record), embedded)
+        if self._to.app == "darktable" and target.kind == "xmp" and not tags and any(wanted.values()):
+            wanted["own tags"] = fields.copied_tags(embedded, {tag for after in wanted.values() for tag in after})
         for field, after in wanted.items():
             before = {tag: tags.get(tag, ()) for tag in after}
             if before != after:

@@ -17,8 +17,11 @@ from cutline.photos.tags import Tags, listing, read_tags, retagged
 from cutline.record import Style
 
 Kind = Literal["txt", "xmp", "embed"]
-Field = Style | Literal["keywords", "text"]
-"""What a person would call one value, though it may be stored in several tags. A .txt file has only `text`."""
+Field = Style | Literal["keywords", "text", "own tags"]
+"""What a person would call one value, though it may be stored in several tags. A .txt file has only `text`.
+
+`own tags` are those of the photo that were copied into its new sidecar.
+"""
 
 CONTENT = "Content"
 """The one tag of a .txt file: its bytes, a character each, so that undoing restores them whatever their encoding."""
