@@ -12,6 +12,8 @@ from cutline.writing.readings import phrase
 
 MAX_ANCHORS, MAX_CONCEPTS, MAX_SUBJECTS, MAX_NOTES = 4, 6, 8, 12
 PAGE_WORDS, WORDS_BESIDE_FIELDS = 45, 14
+RUN_ON = ",;: "
+"""At the end of a printed line these lead to the next, and the writer would copy them into its sentence."""
 
 
 def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
@@ -28,7 +30,7 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
         concepts=allowed([concept.name for concept in facts.concepts], MAX_CONCEPTS * is_scene),
         subjects=allowed(facts.subjects, MAX_SUBJECTS),
         text=tuple(text),
-        fields=tuple((label, value) for label, value in facts.fields if not omitted_spans(value, omit)),
+        fields=tuple((label, value.rstrip(RUN_ON)) for label, value in facts.fields if not omitted_spans(value, omit)),
         notes=allowed([*dict(facts.cited), *split_notes(facts.context), *split_notes(facts.tagged)], MAX_NOTES),
         story=facts.story,
     )
@@ -44,4 +46,4 @@ def _main_lines(lines: Sequence[ReadLine], budget: int) -> list[str]:
         if count_words(line.text) <= budget:
             kept.append(line)
             budget -= count_words(line.text)
-    return [phrase(line.words) for line in lines if line in kept]
+    return [phrase(line.words).rstrip(RUN_ON) for line in lines if line in kept]
