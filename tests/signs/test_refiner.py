@@ -239,3 +239,25 @@ def test_any_draft_gives_a_finished_caption_with_evidence_for_every_claim(words,
         covered = [place for piece in caption.evidence for place in range(piece.start, piece.end)]
         assert covered == sorted(set(covered))
         assert all(start in covered for start, _ in claimed_words(caption.text))
+
+
+class Forgetful(Trained):
+    """It names the sign only when that is a known fact, and finds that caption less likely by `cost`."""
+
+    def __init__(self, cost):
+        super().__init__()
+        self.cost = cost
+
+    def _answer(self, request):
+        return SHOP if "Known: Zula Cafe" in request.prompt else "A brick shop."
+
+    def score(self, prompt, replies):
+        return [-self.cost * (reply == SHOP) for reply in replies]
+
+
+@pytest.mark.parametrize(
+    ("sign", "cost", "text"),
+    [(NAME, 4, SHOP), (NAME, 6, "A brick shop."), (line("ZULA CAFE", (0.8, 0.9, 0.85, 0.915)), 0, "A brick shop.")],
+)
+def test_a_main_sign_that_was_left_out_gets_in_if_it_is_legible_and_the_sentence_stays_likely(sign, cost, text):
+    assert write(Forgetful(cost), [sign])[0].text == text

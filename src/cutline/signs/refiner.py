@@ -5,7 +5,7 @@ No sentence is patched. Only a word's spelling is settled afterwards, against th
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from cutline.encoders.reading import ReadLine
@@ -30,6 +30,10 @@ REWRITES = 2
 WORTH_REWRITING = 0.4
 SURE_OF_A_NAME = math.log(1 / 4)
 """A name that the OCR missed stays, marked, if the model gives it this chance. It is then reading, not guessing."""
+LEGIBLE = 0.02
+"""An anchor's score, which is about the height of its print as a share of the photo's."""
+WORTH_OF_A_WORD = 2.5
+"""In nats: how much less likely a caption may be for each further word of the main sign, up to two."""
 MAX_OVERLAP = 0.55
 
 Inspect = Callable[[Sequence[Caption]], list[Caption]]
@@ -52,7 +56,9 @@ class Refiner:
     def write(self, facts: Facts, brief: Brief) -> tuple[list[Caption], Facts]:
         voice = voice_for(self.view, brief, (self.guide.filter,) if self.guide else (), capable=self.capable)
         facts = replace(facts, lines=tuple(settle_lines(self.view, facts.lines, "", signs=MAX_ANCHORS)))
-        drafting = _Drafting(self, voice, brief, facts)
+        cues = select_cues(facts, brief.omit)
+        has_room_for_notes = brief.style != "title"
+        drafting = _Drafting(self, voice, brief, facts, cues if has_room_for_notes else replace(cues, notes=()))
         captions = [first := drafting.best()]
         if brief.count > 1 and brief.one_sentence:
             captions += drafting.others(first)[: brief.count - 1]
@@ -67,12 +73,7 @@ class _Drafting:
     voice: Voice
     brief: Brief
     facts: Facts
-    cues: Cues = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.cues = select_cues(self.facts, self.brief.omit)
-        if self.brief.style == "title":  # it has no room for them
-            self.cues = replace(self.cues, notes=())
+    cues: Cues
 
     def best(self) -> Caption:
         wanted = self.brief.focus
@@ -86,6 +87,8 @@ class _Drafting:
 
         if not (caption := attempt(())).text:
             raise PhotoError(ALL_OMITTED if self.brief.omit else "the model wrote no caption")
+        if not focus and self.brief.style != "title" and self.facts.kind in SCENES:
+            caption = self._with_main_sign(caption)
         caption, avoided = self._without(_doubted, caption, attempt, ())
         safe, _ = self._without(_unverified, caption, attempt, avoided)
         if safe is not caption and not unverified(safe):
@@ -113,6 +116,24 @@ class _Drafting:
             if holds and all(_overlap(caption.text, earlier.text) <= MAX_OVERLAP for earlier in kept):
                 kept.append(caption)
         return kept[1:]
+
+    def _with_main_sign(self, caption: Caption) -> Caption:
+        """MACap's re-ranking: a second try is told to use the whole sign, and wins if it reads nearly as well."""
+        view, best = self.voice.view, next(iter(propose_anchors(self._quotable())), None)
+        if not isinstance(view, SteerableView) or not best or best.score < LEGIBLE:
+            return caption
+        words = content_words(best.phrase)
+        if not (missing := words - content_words(caption.text)):
+            return caption
+        told = replace(self.cues, notes=(*self.cues.notes, best.phrase))
+        (fuller,) = self._written([self.voice.request(told)], [None])
+        if (gain := len(missing) - len(words - content_words(fuller.text))) <= 0:
+            return caption
+        before, after = view.score(self.voice.request(self.cues).prompt, [caption.text, fuller.text])
+        if after + min(gain, 2) * WORTH_OF_A_WORD < before:
+            return caption
+        self.cues = told
+        return fuller
 
     def _without(
         self,
