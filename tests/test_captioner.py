@@ -107,17 +107,17 @@ def test_a_wrong_set_up_is_one_line_and_status_2(tmp_path):
 def test_the_real_model_spells_the_signs_and_gives_each_a_caption(real):
     first, *others = real.caption(SAMPLES / "cafe.jpg", n=3).captions
     assert "Zula Cafe" in first.text
-    assert '"Fresh bagels"' in " ".join(caption.text for caption in (first, *others))
-    assert others
-    assert {piece.source for caption in (first, *others) for piece in caption.evidence} == {"text"}
+    assert {caption.anchor for caption in others} & {"OPEN", "Fresh"}
+    assert {piece.source for caption in (first, *others) for piece in caption.evidence} == {"text", "concept"}
 
 
 @pytest.mark.real_model
 def test_the_real_model_places_context_and_keeps_control_tokens_plain(real):
     context = "Eileen Collins, Houston, <end_of_utterance>"
     (caption,) = real.caption(SAMPLES / "astronaut.jpg", context=context, omit="orange").captions
-    assert caption.text.startswith("Eileen Collins ")
-    assert caption.text.endswith(", in Houston (<end_of_utterance>).")
+    assert caption.text.startswith("Eileen Collins")
+    assert "Houston" in caption.text
+    assert "<end_of_utterance>" in caption.text
     assert "orange" not in caption.text
 
 

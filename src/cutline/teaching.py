@@ -13,11 +13,12 @@ from cutline.errors import CutlineError, PhotoError, note
 from cutline.gathering import gather
 from cutline.language.claims import names
 from cutline.language.words import count_words
+from cutline.library.whereabouts import Whereabouts
 from cutline.loading import Models
 from cutline.options import MAX_WORDS, Options
-from cutline.outputs.results import locate, read_results
+from cutline.outputs.results import read_results
 from cutline.photos.decode import decode
-from cutline.record import Caption
+from cutline.record import Caption, Record
 from cutline.runtime.checkpoint import Checkpoint
 from cutline.signs.cueing import select_cues
 from cutline.training.data.example import Example
@@ -88,8 +89,14 @@ def _reviewed(data: Path) -> list[Example]:
     chosen = [record for record in records.values() if record.review in ("accepted", "edited") and record.captions]
     if not chosen:
         raise CutlineError(f"no caption of the run {data} is accepted or edited yet; use `cutline review` first")
-    photos = ((record, locate(record.image, data)) for record in chosen)
-    return [Example(it.image, (it.captions[0].text,), photo=path if path.is_file() else None) for it, path in photos]
+    whereabouts = Whereabouts(data, records.values)
+
+    def photo_of(record: Record) -> Path | None:
+        with suppress(PhotoError):
+            return whereabouts.find(record)
+        return None
+
+    return [Example(record.image, (record.captions[0].text,), photo=photo_of(record)) for record in chosen]
 
 
 def _require_enough(count: int) -> None:

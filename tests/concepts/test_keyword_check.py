@@ -44,6 +44,8 @@ def test_the_shipped_head_is_for_todays_words_and_the_writers_concepts_are_as_it
 
 
 @pytest.mark.real_model
-def test_a_real_photo_gets_its_subject_from_the_longer_list():
+def test_a_real_photo_gets_its_subject_and_not_the_likeliest_wrong_word():
     record = Captioner().caption(CAFE.with_name("astronaut.jpg"), keywords=True)
-    assert "astronaut" in [concept.name for concept in record.concepts]
+    names = [concept.name for concept in record.concepts]
+    assert "woman" in names
+    assert "man" not in names

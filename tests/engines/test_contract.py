@@ -17,11 +17,11 @@ from cutline.engines.chat_habits import JOINER
 from cutline.engines.choose import choose_engine
 from cutline.engines.protocol import Reply, Request, SteerableView
 from cutline.errors import CutlineError
-from cutline.news.desk import NewsDesk
+from cutline.news import desk
 from cutline.writing.voices import LOOPED
 from tests.fakes import FakeReader, line
 from tests.mock_server import MockServer, says
-from tests.newsroom import STORY, FakeNer, FakeQa, FakeSiglip
+from tests.newsroom import STORY, FakeEmbedder, FakeEntailment, FakeNer, FakeQa, FakeSiglip
 
 CAFE = Path(__file__).parents[2] / "samples" / "cafe.jpg"
 PHOTO = Image.new("RGB", (48, 32), "red")
@@ -203,7 +203,10 @@ class TestEntityGate:
 
     @pytest.fixture(autouse=True)
     def fake_readers(self, monkeypatch):
-        monkeypatch.setattr(loading, "_load_desk", lambda engine: NewsDesk(engine, FakeSiglip(), FakeNer(), FakeQa()))
+        readers = FakeNer(), FakeQa(), FakeEmbedder()
+        monkeypatch.setattr(loading, "_load_siglip", FakeSiglip)
+        monkeypatch.setattr(desk, "Entailment", FakeEntailment)
+        monkeypatch.setattr(loading, "_load_desk", lambda *models: desk.NewsDesk(*models, *readers))
 
     @staticmethod
     def answer(prompt):

@@ -26,7 +26,7 @@ class Watches(Trivial):
     ids=["a folder", "one photo", "the user's number", "odd cores"],
 )
 def test_the_cores_are_halved_only_for_two_photos_at_once(album, monkeypatch, count, setting, photos, threads, paired):
-    monkeypatch.setattr(cores, "_physical_cores", lambda: count)
+    monkeypatch.setattr(cores, "physical_cores", lambda: count)
     monkeypatch.setenv("CUTLINE_THREADS", setting)
     made = []
     run(album / photos, workers=partial(in_pairs, lambda: made.append(Watches()) or made[0]))
@@ -42,7 +42,7 @@ def test_a_pair_is_captioned_at_once_and_comes_back_in_order(album, monkeypatch)
             self.barrier.wait()
             return super().run(source, options)
 
-    monkeypatch.setattr(cores, "_physical_cores", lambda: 2)
+    monkeypatch.setattr(cores, "physical_cores", lambda: 2)
     monkeypatch.delenv("CUTLINE_THREADS", raising=False)
     results, _ = run(album / "a.jpg", album / "b.jpg", workers=partial(in_pairs, Meets))
     assert [result.record.captions[0].text for result in results] == ["caption: a red0", "caption: b red0"]

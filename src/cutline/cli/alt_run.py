@@ -92,7 +92,7 @@ class AltRun:
 
 def _show_diff(record: Record, text: str | None) -> None:
     alt, *others = record.captions
-    lines = [(_headline(record), None)]
+    lines: list[tuple[str, str | None]] = [(_headline(record), None)]
     if record.alt_before:
         lines.append((f"- {' '.join(record.alt_before.split())}", "red"))
     if text is not None:

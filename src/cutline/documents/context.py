@@ -11,13 +11,13 @@ from cutline.documents.screens import without_prompt
 from cutline.encoders.ner import Ner
 from cutline.language.lexicon import is_plain_word
 from cutline.language.things import things
-from cutline.loading import Lazy
 from cutline.news.article import Article
 from cutline.news.candidates import find_names
 from cutline.news.digest import Digest, Picture
 from cutline.news.groundedness import DEFAULT, measure_features, score_entities
 from cutline.news.wire import PhotoNotes, clean_caption
 from cutline.record import Entity
+from cutline.runtime.lazy import Lazy
 from cutline.writing.facts import Facts
 
 MAX_CHARACTERS, MAX_SUBJECTS = 300, 8

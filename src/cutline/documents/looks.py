@@ -35,4 +35,4 @@ class Looks:
 
     def _shares(self, picture: Floats, texts: Sequence[str]) -> Floats:
         odds: Floats = np.exp([TEMPERATURE * float(self._vector(text) @ picture) for text in texts])
-        return odds / odds.sum()
+        return odds / float(odds.sum())

@@ -33,7 +33,7 @@ class DocumentWriter:
     """One run's writes, which `cutline undo` takes back together."""
 
     def __init__(self, history: History, results: Path | None) -> None:
-        self._history, self._results = history, results and str(place_of(results))
+        self._history, self._results = history, str(place_of(results)) if results else None
 
     def write(self, file: DocumentFile, records: Sequence[Record]) -> set[int]:
         """The numbers of the pictures whose text changed. Raises DocumentError."""

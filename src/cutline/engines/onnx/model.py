@@ -86,7 +86,8 @@ class Model:
 
 
 def one_tile(photo: Image.Image, side: int) -> Floats:
-    return np.asarray(photo.resize((side, side), Image.Resampling.LANCZOS), "f").transpose(2, 0, 1)[None] / 127.5 - 1
+    pixels: Floats = np.asarray(photo.resize((side, side), Image.Resampling.LANCZOS), "f") / 127.5 - 1
+    return pixels.transpose(2, 0, 1)[None]
 
 
 def _load(graph: Path, *, gpu: bool = False) -> InferenceSession:

@@ -19,7 +19,7 @@ class Adapting:
             if change := adapter.change(index, name):
                 down, up = (torch.from_numpy(part).to(network.device, network.dtype) for part in change)
                 modules = [layer.get_submodule(path) for path in paths]
-                for module, own in zip(modules, up.split([it.out_features for it in modules], dim=1), strict=True):
+                for module, own in zip(modules, torch.split(up, [it.out_features for it in modules], 1), strict=True):
                     module.register_forward_hook(partial(self._add, down, own))
 
     def begin(self, tokens: Tensor, adapted: Sequence[bool]) -> None:

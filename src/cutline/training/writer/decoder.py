@@ -13,7 +13,7 @@ from torch.nn import functional
 from cutline.engines.adapter import PRODUCTS, Adapter
 from cutline.engines.onnx.build import head_weights, rotary_tables, text_config
 from cutline.runtime.checkpoint import Checkpoint, Floats, Weights
-from cutline.training.writer.products import frozen_products
+from cutline.training.writer.products import Matrices, frozen_products
 
 RANK = 16
 IGNORED = -100
@@ -52,7 +52,7 @@ class Decoder:
         lowest = min(int(name.partition(".")[0]) for name in adapter.tensors)
         matrices = {f"{layer}.{name}": partial(_matrix, model, layer, name) for layer in layers for name in PRODUCTS}
         learning = {"head", *(f"{layer}.{name}" for layer in layers[lowest:] for name in PRODUCTS)}
-        with_head = {**matrices, "head": lambda: head_weights(checkpoint)["weight"]}
+        with_head: Matrices = {**matrices, "head": lambda: head_weights(checkpoint)["weight"]}
         self._products = frozen_products(checkpoint.identity, with_head, learning, device, cores)
         self._norms = [[self._tensor(model[f"layers.{layer}.{norm}.weight"]) for norm in NORMS] for layer in layers]
         self._last_norm = self._tensor(model["norm.weight"])
@@ -89,9 +89,8 @@ class Decoder:
         for layer, (first_norm, second_norm) in zip(self._layers, self._norms, strict=True):
             times = partial(self._product, layer, adapted=picture is not None)
             packed = times("attention_in", self._norm(x, first_norm))
-            query, key, value = (
-                packed.unflatten(1, (heads + 2 * shared, -1)).transpose(0, 1).split([heads, shared, shared])
-            )
+            by_head = packed.view(len(x), heads + 2 * shared, -1).transpose(0, 1)
+            query, key, value = torch.split(by_head, [heads, shared, shared])
             query, key = _rotated(query, *rotation), _rotated(key, *rotation)
             if picture is not None:
                 key, value = torch.cat([picture[layer][0], key], 1), torch.cat([picture[layer][1], value], 1)

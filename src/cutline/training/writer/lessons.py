@@ -45,7 +45,8 @@ class Spoiler:
         if text and cues.kind == "photo" and not lesson.given and random.random() < UNREAD:
             del text[0]
         if text and random.random() < MISREAD:
-            text[at] = _misread(text[at := random.randrange(min(len(text), 2))], random)
+            at = random.randrange(min(len(text), 2))
+            text[at] = _misread(text[at], random)
         if self._texts and random.random() < STRAY_TEXT:
             stray = random.choice(self._texts)
             text += [stray] * (fold(stray) not in fold(lesson.text))
