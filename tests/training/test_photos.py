@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,11 +10,20 @@ from PIL import Image
 
 from cutline import Captioner
 from cutline.encoders import ocr
+from cutline.encoders.siglip import Siglip
 from cutline.errors import CutlineError
 from cutline.library.inputs import settings_fingerprint
 from cutline.options import Options
+from cutline.photos.decode import decode
 from cutline.signs.flat import BLANK
+from cutline.training.data.example import Example
+from cutline.training.features import towers
+from cutline.training.features.extractor import features_of
+from cutline.training.features.photos import Photos
+from cutline.training.features.towers import OnnxTower, TorchTower
+from cutline.training.settings import Data, Stress
 from tests.fakes import FakeReader, line
+from tests.newsroom import picture
 from tests.test_docs import ROOT
 from tests.training import tiny
 from tests.training.test_training import cutline
@@ -91,13 +101,39 @@ def test_missing_and_broken_photos_are_named_or_left_out(photos, tmp_path):
     assert "Left out: 1 with a photo that cannot be read (12.png)" in result.stderr
 
 
+def extracted(names, encoder="siglip", with_text=False):
+    wanted = {str(name): Example(str(name), photo=Path(name)) for name in names}
+    return dict(Photos(encoder, Stress(), with_text=with_text).extract(wanted))
+
+
+def test_photos_are_encoded_in_batches_to_the_features_that_captioning_gives(photos, monkeypatch):
+    names, sizes, see = [f"doors/{at}.png" for at in range(12)], [], OnnxTower.see
+    for seed, name in enumerate(names):
+        picture(seed).save(name)
+    Path(names[3]).write_text("no picture")
+    monkeypatch.setattr(towers, "_has_gpu", lambda: False)
+    monkeypatch.setattr(OnnxTower, "see", lambda tower, pixels: sizes.append(len(pixels)) or see(tower, pixels))
+    found, siglip = extracted(names), Siglip("siglip")
+    assert (sizes, found.pop(names[3]), len(found)) == ([7, 4], "a photo that cannot be read", 11)
+    for name, features in found.items():
+        assert features.regions == pytest.approx(features_of(*siglip.see(decode(Path(name)))).regions, abs=1e-4)
+
+
+def test_with_a_gpu_torch_gives_the_same_features(photos, monkeypatch):
+    monkeypatch.setenv("CUTLINE_PRECISION", "float32")
+    monkeypatch.setattr(towers, "_has_gpu", lambda: False)
+    names, devices = ["doors/0.png", "doors/1.png"], []
+    expected = extracted(names)
+    monkeypatch.setattr(towers, "_has_gpu", lambda: True)
+    monkeypatch.setattr(towers, "TorchTower", lambda name, device: devices.append(device) or TorchTower(name, "cpu"))
+    found = extracted(names)
+    assert devices == ["cuda"]
+    for name in names:
+        assert found[name].regions == pytest.approx(expected[name].regions, abs=1e-3)
+
+
 @pytest.mark.real_model
 def test_the_real_encoder_and_ocr_give_regions_and_tokens():
-    from cutline.photos.decode import decode
-    from cutline.training.features.extractor import Extractor, words_of
-    from cutline.training.settings import Data
-
-    extractor, photo = Extractor(Data().encoder), decode(ROOT / "samples" / "cafe.jpg")
-    features = extractor.features(photo, *words_of(extractor.read(photo)))
+    (features,) = extracted([ROOT / "samples" / "cafe.jpg"], Data().encoder, with_text=True).values()
     assert features.regions.shape == (50, 772)
     assert {"ZULA", "CAFE"} <= set(features.words)

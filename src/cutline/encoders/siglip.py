@@ -18,6 +18,12 @@ DEFAULT_SIGLIP = "google/siglip-base-patch16-224"
 END = "</s>"  # the model was trained with this as its padding too
 
 
+def pixels_of(photo: Image.Image, side: int) -> Floats:
+    """What the vision tower takes: (3, side, side), from -1 to 1."""
+    pixels = np.asarray(photo.convert("RGB").resize((side, side), Image.Resampling.BICUBIC), np.float32)
+    return pixels.transpose(2, 0, 1) / np.float32(127.5) - np.float32(1)
+
+
 class Siglip:
     def __init__(self, model: str = DEFAULT_SIGLIP, precision: Precision | None = None) -> None:
         self.name = model
@@ -35,9 +41,8 @@ class Siglip:
 
     def see(self, photo: Image.Image) -> tuple[Floats, Floats]:
         """A photo's unit vector, and the states of its patches, row by row: (patches, width)."""
-        side = self._vision().get_inputs()[0].shape[-1]
-        pixels = np.asarray(photo.convert("RGB").resize((side, side), Image.Resampling.BICUBIC), np.float32)
-        vector, patches = self._vision().run(None, {"pixels": pixels.transpose(2, 0, 1)[None] / 127.5 - 1})
+        pixels = pixels_of(photo, self._vision().get_inputs()[0].shape[-1])
+        vector, patches = self._vision().run(None, {"pixels": pixels[None]})
         return vector[0], patches[0]
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:

@@ -21,13 +21,13 @@ DEFAULTS = {
 }
 
 
-def build_vision(checkpoint: Checkpoint, precision: Precision, folder: Path) -> None:
+def build_vision(checkpoint: Checkpoint, precision: Precision, folder: Path, *, batched: bool = False) -> None:
     config = DEFAULTS | checkpoint.config.get("vision_config", {})
     tower, side = checkpoint.weights.under("vision_model"), config["image_size"]
     with building(folder / "vision.onnx", precision) as graph:
-        pixels = graph.input("pixels", np.float32, [1, 3, side, side])
+        pixels = graph.input("pixels", np.float32, ["photos" if batched else 1, 3, side, side])
         patches = siglip_vision_tower(graph, pixels, tower, _shape(config))
-        pooled = _attention_pool(graph, patches, tower.under("head"), _shape(config))
+        pooled = _attention_pool(graph, patches, tower.under("head"), _shape(config), batched=batched)
         graph.output("vector", _unit(graph, pooled, tower["head.probe"].size))
         graph.output("patches", patches)
 
@@ -52,10 +52,12 @@ def _shape(config: dict[str, Any]) -> EncoderShape:
     )
 
 
-def _attention_pool(graph: Graph, patches: Value, head: Weights, shape: EncoderShape) -> Value:
+def _attention_pool(graph: Graph, patches: Value, head: Weights, shape: EncoderShape, *, batched: bool) -> Value:
     """One learned query attends over the patches."""
     weights, biases = (np.split(head[f"attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
     query = graph.constant(head["probe"] @ weights[0].T + biases[0])
+    if batched:
+        query = graph.op("Expand", query, graph.op("Concat", graph.op("Shape", patches, end=1), [1, 1], axis=0))
     key, value = (graph.op("Add", graph.op("MatMul", patches, weights[at].T), biases[at]) for at in (1, 2))
     x = linear(graph, attention(graph, query, key, value, shape.heads), head.under("attention.out_proj"), exact=True)
     normed = layer_norm(graph, x, head.under("layernorm"), shape.epsilon)
@@ -64,4 +66,4 @@ def _attention_pool(graph: Graph, patches: Value, head: Weights, shape: EncoderS
 
 
 def _unit(graph: Graph, x: Value, width: int) -> Value:
-    return graph.op("LpNormalization", graph.op("Reshape", x, [1, width]), axis=-1, p=2)
+    return graph.op("LpNormalization", graph.op("Reshape", x, [-1, width]), axis=-1, p=2)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from PIL.Image import Image
 
+from cutline.encoders.siglip import Siglip
 from cutline.errors import CutlineError, PhotoError
 from cutline.language.casing import readable
 from cutline.language.claims import with_capitalised_names
 from cutline.language.sentences import close
 from cutline.record import Caption
-from cutline.training.features.extractor import Extractor, words_of
+from cutline.training.features.extractor import features_of, words_of
 from cutline.training.method import Written
 from cutline.training.run_folder import Run
 from cutline.writing.brief import Brief
@@ -25,13 +26,13 @@ class TrainedModel:
             inputs = "OCR tokens alone" if kind == "none" else f"{kind} features, which Cutline cannot extract"
             raise CutlineError(f"{run.folder} was trained on {inputs}; `cutline evaluate` runs it on a data set")
         self._model = run.load(device=device or "cpu")
-        self._extractor = Extractor(self._model.settings.data.encoder)
+        self._siglip = Siglip(self._model.settings.data.encoder)
         self._lock = threading.Lock()
         self.reads_text = self._model.reads_text
 
     def look(self, picture: Image, facts: Facts, count: int) -> "RunWriter":
         with self._lock:
-            features = self._extractor.features(picture, *words_of(facts.lines))
+            features = features_of(*self._siglip.see(picture), *words_of(facts.lines))
         if features.width != self._model.feature_width:
             raise CutlineError(
                 f"{self._model.settings.data.encoder} is no longer the encoder that the run was trained on"

@@ -2,41 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
-from PIL.Image import Image
 
-from cutline.encoders.reading import Reader, ReadLine
-from cutline.encoders.siglip import Siglip
+from cutline.encoders.reading import ReadLine
 from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 from cutline.training.features.features import Features, rows
-from cutline.writing.readings import tidy_lines
 
 GRID = 7
 WHOLE: Box = (0, 0, 1, 1)
 CELLS: list[Box] = [(x / GRID, y / GRID, (x + 1) / GRID, (y + 1) / GRID) for y in range(GRID) for x in range(GRID)]
 
 
-class Extractor:
-    def __init__(self, encoder: str) -> None:
-        self._siglip = Siglip(encoder)
-
-    def features(self, photo: Image, words: Sequence[str] = (), boxes: Sequence[Box] = ()) -> Features:
-        """Fifty regions: the whole photo, then a grid of 7 by 7."""
-        vector, patches = self._siglip.see(photo)
-        regions = rows(np.concatenate([vector[None], pool(patches, CELLS)]), [WHOLE, *CELLS])
-        return Features(regions, rows(pool(patches, boxes), boxes), tuple(words))
-
-    def read(self, photo: Image) -> tuple[ReadLine, ...]:
-        return tidy_lines(self._reader.read(photo))
-
-    @cached_property
-    def _reader(self) -> Reader:
-        from cutline.encoders.ocr import Ocr
-
-        return Ocr()
+def features_of(vector: Floats, patches: Floats, words: Sequence[str] = (), boxes: Sequence[Box] = ()) -> Features:
+    """Fifty regions: the whole photo, then a grid of 7 by 7."""
+    regions = rows(np.concatenate([vector[None], pool(patches, CELLS)]), [WHOLE, *CELLS])
+    return Features(regions, rows(pool(patches, boxes), boxes), tuple(words))
 
 
 def words_of(lines: Sequence[ReadLine]) -> tuple[list[str], list[Box]]:

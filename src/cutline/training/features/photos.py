@@ -1,17 +1,37 @@
-"""Features from the photos themselves."""
+"""Features from the photos themselves, a batch at a time."""
 
 import io
-from collections.abc import Mapping
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
+from cutline.encoders.reading import Reader
+from cutline.encoders.siglip import pixels_of
 from cutline.errors import PhotoError
 from cutline.photos.decode import decode
 from cutline.photos.fingerprint import stamp
+from cutline.record import Box
+from cutline.runtime.checkpoint import Floats
+from cutline.runtime.cores import physical_cores, threads
+from cutline.runtime.lazy import Lazy
 from cutline.training.data.example import Example
-from cutline.training.features.extractor import Extractor, words_of
+from cutline.training.features.extractor import features_of, words_of
 from cutline.training.features.source import Extracted, Source
+from cutline.training.features.towers import best_tower
 from cutline.training.settings import Stress
+from cutline.writing.readings import tidy_lines
+
+
+class _Loaded(NamedTuple):
+    pixels: Floats
+    words: Sequence[str] = ()
+    boxes: Sequence[Box] = ()
 
 
 class Photos(Source):
@@ -21,6 +41,7 @@ class Photos(Source):
     def __init__(self, encoder: str, stress: Stress, *, with_text: bool) -> None:
         super().__init__(with_text=with_text)
         self._encoder, self._stress = encoder, stress
+        self._reader, self._reading = Lazy(_load_ocr), threading.Lock()
 
     def identity(self, example: Example) -> object | None:
         if example.photo is None:
@@ -29,20 +50,34 @@ class Photos(Source):
         return self._encoder, *file, self.given_text(example), *self._stress.of_the_photo().items()
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
-        extractor = Extractor(self._encoder)
-        for key, example in wanted.items():
-            assert example.photo is not None
-            try:
-                photo = damaged(decode(example.photo), self._stress)
-            except PhotoError:
-                yield key, "a photo that cannot be read"
-                continue
-            if not self.with_text:
-                yield key, extractor.features(photo)
-            elif example.words is not None and example.word_boxes is not None:
-                yield key, extractor.features(photo, example.words, example.word_boxes)
-            else:
-                yield key, extractor.features(photo, *words_of(extractor.read(photo)))
+        tower, waiting = best_tower(self._encoder), iter(wanted.items())
+        with ThreadPoolExecutor(threads() or physical_cores()) as pool:
+            while batch := dict(islice(waiting, tower.batch_size)):
+                loaded = dict(zip(batch, pool.map(partial(self._load, tower.side), batch.values()), strict=True))
+                yield from ((key, "a photo that cannot be read") for key, found in loaded.items() if found is None)
+                if usable := {key: found for key, found in loaded.items() if found is not None}:
+                    vectors, patches = tower.see(np.stack([found.pixels for found in usable.values()]))
+                    for at, (key, found) in enumerate(usable.items()):
+                        yield key, features_of(vectors[at], patches[at], found.words, found.boxes)
+
+    def _load(self, side: int, example: Example) -> _Loaded | None:
+        assert example.photo is not None
+        try:
+            photo = damaged(decode(example.photo), self._stress)
+        except PhotoError:
+            return None
+        if not self.with_text:
+            return _Loaded(pixels_of(photo, side))
+        if example.words is not None and example.word_boxes is not None:
+            return _Loaded(pixels_of(photo, side), example.words, example.word_boxes)
+        with self._reading:  # the OCR takes every core by itself
+            return _Loaded(pixels_of(photo, side), *words_of(tidy_lines(self._reader().read(photo))))
+
+
+def _load_ocr() -> Reader:
+    from cutline.encoders.ocr import Ocr
+
+    return Ocr()
 
 
 def damaged(photo: Image.Image, stress: Stress) -> Image.Image:
