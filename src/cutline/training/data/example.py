@@ -1,11 +1,12 @@
 """One image of a data set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from cutline.photos.find import is_photo
 from cutline.photos.fingerprint import digest
 from cutline.record import Box
+from cutline.runtime.checkpoint import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,8 @@ class Example:
     words: tuple[str, ...] | None = None
     """The OCR tokens, if the data set brings its own."""
     word_boxes: tuple[Box, ...] | None = None
+    region_boxes: Floats | None = field(default=None, compare=False)
+    """(regions, 4) as fractions of the photo, where the set keeps them apart from the regions' features."""
 
     @property
     def digest(self) -> str:

@@ -11,6 +11,7 @@ from cutline.datasets.caption_folders import read_sidecars
 from cutline.errors import CutlineError
 from cutline.files import read_text
 from cutline.training.data.example import Example
+from cutline.training.data.imdb import imdb_files, read_imdb
 from cutline.training.data.rosetta import is_rosetta, with_rosetta
 
 SPLITS = {
@@ -66,7 +67,8 @@ def _overlap(by_file: Sequence[Sequence[Example]]) -> bool:
 
 
 def _caption_files(folder: Path) -> list[Path]:
-    return sorted(file for home in _homes(folder) for file in home.iterdir() if _holds_captions(file))
+    files = sorted(file for home in _homes(folder) for file in home.iterdir())
+    return list(filter(_holds_captions, files)) or imdb_files(files)
 
 
 def _homes(folder: Path) -> list[Path]:
@@ -82,6 +84,9 @@ def _holds_captions(file: Path) -> bool:
 
 def _read(file: Path, folder: Path) -> Iterator[Example]:
     named = _SPLIT_IN_NAME.search(file.relative_to(folder).as_posix())
+    if file.suffix.lower() == ".npy":
+        yield from read_imdb(file, SPLITS[named[1].lower()] if named else None)
+        return
     home = file.parent.name if file.parent != folder and file.parent.name.lower() in SPLITS else ""
     for entry in _uncaptioned(file) or read_dataset(file).entries:
         image = f"{home}/{entry.image}" if home else entry.image

@@ -31,13 +31,13 @@ def _rows(file: Path) -> Iterator[tuple[str, tuple[str, ...], tuple[Box, ...]]]:
     try:
         for row in json.loads(read_text(file))["data"]:
             words = tuple(str(token["word"]) for token in row["ocr_info"])
-            yield str(row["image_id"]), words, tuple(_box(token["bounding_box"]) for token in row["ocr_info"])
+            yield str(row["image_id"]), words, tuple(rosetta_box(token["bounding_box"]) for token in row["ocr_info"])
     except KeyError as error:
         raise CutlineError(f"{file} is no Rosetta OCR file: it lacks the field {error}") from error
     except (TypeError, ValueError) as error:
         raise CutlineError(f"{file} is no Rosetta OCR file: {describe(error)}") from error
 
 
-def _box(fields: Mapping[str, float]) -> Box:
+def rosetta_box(fields: Mapping[str, float]) -> Box:
     left, top = float(fields["top_left_x"]), float(fields["top_left_y"])
     return left, top, left + float(fields["width"]), top + float(fields["height"])

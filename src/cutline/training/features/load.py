@@ -13,6 +13,7 @@ from cutline.training.data.example import Example
 from cutline.training.features import bottom_up
 from cutline.training.features.features import Features
 from cutline.training.features.mmf import Mmf
+from cutline.training.features.mmf_stores import is_lmdb
 from cutline.training.features.photos import Photos
 from cutline.training.features.source import Source, WordsAlone
 from cutline.training.features.store import FeatureStore
@@ -34,8 +35,8 @@ def choose_source(
     for given in filter(None, (regions, tokens)):
         if not given.exists():
             raise CutlineError(f"there are no features at {given}")
-    if tokens and not (with_text and regions and regions.is_dir()):
-        raise CutlineError("--text-features is for MACap, beside a folder of MMF features in --features")
+    if tokens and not (with_text and regions and (regions.is_dir() or is_lmdb(regions))):
+        raise CutlineError("--text-features is for MACap, beside MMF's features in --features")
     if regions is None:
         if with_text and _has_words_alone(examples):
             return WordsAlone(with_text=True)
@@ -45,8 +46,6 @@ def choose_source(
     files = sorted(regions.iterdir()) if regions.is_dir() else [regions]
     if tables := [file for file in files if bottom_up.FILE_NAME.fullmatch(file.name)]:
         return bottom_up.BottomUp(tables, with_text=with_text)
-    if not regions.is_dir():
-        raise CutlineError(f"--features takes a bottom-up .tsv file or a folder of MMF's .npy files, not {regions}")
     return Mmf(regions, tokens, with_text=with_text)
 
 

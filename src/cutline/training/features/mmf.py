@@ -1,17 +1,23 @@
-"""MMF's features: NAME.npy has an image's vectors, and NAME_info.npy their boxes in pixels."""
+"""MMF's Faster R-CNN features, of an image's regions and of its OCR tokens."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from cutline.errors import CutlineError
-from cutline.photos.fingerprint import stamp
 from cutline.runtime.checkpoint import Floats
 from cutline.training.data.example import Example
 from cutline.training.features.features import BOX, Features, rows
-from cutline.training.features.npy import load_npy
+from cutline.training.features.mmf_stores import Fields, open_store
 from cutline.training.features.source import Extracted, Source
+
+VECTORS = ("features", "image_feat", "feature", "image_feature")
+"""What MMF's extractors have called them."""
+MMF_TOKENS = 50
+"""MMF reads no further than this, so its files need not agree on the tokens beyond."""
 
 
 class Mmf(Source):
@@ -19,49 +25,63 @@ class Mmf(Source):
     lacking = "no feature file"
 
     def __init__(self, regions: Path, tokens: Path | None, *, with_text: bool) -> None:
-        """`tokens` has the vectors of the OCR tokens, in the order of the Rosetta files."""
+        """`tokens` has the vectors of the OCR tokens, in the order that the data set lists them."""
         super().__init__(with_text=with_text)
-        self._folders = [{file.stem: file for file in folder.rglob("*.npy")} for folder in (regions, tokens) if folder]
+        self._stores = [open_store(path) for path in (regions, tokens) if path]
 
     def identity(self, example: Example) -> object | None:
-        files = self._files(example)
-        return (files and ([(str(file.resolve()), stamp(file)) for file in files], self.given_text(example))) or None
+        if not (names := self._names(example)):
+            return None
+        stored = [store.identity(name) for store, name in zip(self._stores, names, strict=False)]
+        return stored, self.given_text(example), example.region_boxes is not None and example.region_boxes.tobytes()
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
-        for key, example in wanted.items():
-            yield key, self._features(example, *self._files(example))
+        with ExitStack() as opened:
+            readers = [opened.enter_context(store.reading()) for store in self._stores]
+            for key, example in wanted.items():
+                found = zip(self._stores, readers, self._names(example), strict=False)
+                yield key, self._features(example, *((read(name), f"{name} in {at.path}") for at, read, name in found))
 
-    def _files(self, example: Example) -> list[Path]:
-        needed = self._folders if example.words else self._folders[:1]
-        files = [folder.get(example.stem) or folder.get(example.id or "") for folder in needed]
-        return [] if None in files else list(filter(None, files))
+    def _names(self, example: Example) -> list[str]:
+        """In each store that the image needs. Empty if one lacks it."""
+        names = [store.find(example) for store in (self._stores if example.words else self._stores[:1])]
+        return [] if None in names else list(filter(None, names))
 
-    def _features(self, example: Example, regions_file: Path, tokens_file: Path | None = None) -> Features:
-        vectors = _vectors(regions_file)
-        regions = rows(vectors, _boxes(regions_file.with_stem(f"{regions_file.stem}_info"), len(vectors)))
-        if tokens_file is None:
+    def _features(
+        self, example: Example, of_regions: tuple[Fields, str], of_tokens: tuple[Fields, str] | None = None
+    ) -> Features | str:
+        vectors = _vectors(*of_regions)
+        if not vectors.size:
+            return "no regions"
+        regions = rows(vectors, _boxes(example, len(vectors), *of_regions))
+        if of_tokens is None:
             return self.with_given_tokens(example, regions)
-        looks, expected = _vectors(tokens_file), (len(example.words or ()), vectors.shape[1])
-        if looks.shape != expected:
-            raise CutlineError(f"{tokens_file} has the shape {looks.shape}, and the image's OCR tokens need {expected}")
-        return self.with_given_tokens(example, regions, looks)
+        looks, words = _vectors(*of_tokens), example.words or ()
+        if len(looks) != len(words) and min(len(looks), len(words)) < MMF_TOKENS:
+            return "other OCR tokens than --text-features has"
+        if looks.shape[1] != vectors.shape[1]:
+            raise CutlineError(f"{of_tokens[1]} is {looks.shape[1]} wide, and the image's regions {vectors.shape[1]}")
+        boxes = example.word_boxes and example.word_boxes[: len(looks)]
+        kept = replace(example, words=words[: len(looks)], word_boxes=boxes)
+        return self.with_given_tokens(kept, regions, looks[: len(words)])
 
 
-def _vectors(file: Path) -> Floats:
-    content = load_npy(file)
-    vectors = content.get("features", content.get("image_feat")) if isinstance(content, dict) else content
-    if not isinstance(vectors, np.ndarray) or vectors.ndim != 2 or vectors.dtype.kind != "f" or not vectors.size:
-        raise CutlineError(f"{file} holds no features: expected an array of floats with a row for each region")
-    return vectors.astype(np.float32)
+def _vectors(fields: Fields, place: str) -> Floats:
+    """The cells of a grid count as regions."""
+    vectors = next((fields[name] for name in VECTORS if name in fields), None)
+    if not isinstance(vectors, np.ndarray) or vectors.ndim < 2 or vectors.dtype.kind != "f" or not vectors.shape[-1]:
+        raise CutlineError(f"{place} holds no features: expected an array of floats with a row for each region")
+    return vectors.astype(np.float32).reshape(-1, vectors.shape[-1])
 
 
-def _boxes(info_file: Path, count: int) -> Floats:
-    """Zeros for older features, which came without boxes."""
-    if not info_file.exists():
+def _boxes(example: Example, count: int, fields: Fields, place: str) -> Floats:
+    """The imdb's, as MMF takes them; else those in pixels beside the vectors; else zeros, for the oldest files."""
+    if example.region_boxes is not None and len(example.region_boxes) == count:
+        return example.region_boxes
+    if fields.get("bbox") is None:
         return np.zeros((count, BOX), np.float32)
-    info = load_npy(info_file)
     try:
-        size = np.array([info["image_width"], info["image_height"]] * 2, np.float32)
-        return np.asarray(info["bbox"], np.float32).reshape(count, BOX) / size
-    except (IndexError, KeyError, TypeError, ValueError) as error:
-        raise CutlineError(f"{info_file} lacks image_width, image_height or a bbox for each region") from error
+        size = np.array([float(fields["image_width"]), float(fields["image_height"])] * 2, np.float32)
+        return np.asarray(fields["bbox"], np.float32).reshape(count, BOX) / size
+    except (KeyError, TypeError, ValueError) as error:
+        raise CutlineError(f"{place} lacks image_width, image_height or a bbox for each region") from error

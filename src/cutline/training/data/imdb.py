@@ -1,0 +1,69 @@
+"""MMF's imdb files: a header, and then a dictionary for each caption, which repeats all that is known of its image."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cutline.errors import CutlineError, describe
+from cutline.record import Box
+from cutline.training.data.example import Example
+from cutline.training.data.rosetta import rosetta_box
+from cutline.training.pickles import load_npy
+
+_FILE_NAME = re.compile(r"(imdb_(?:karpathy_)?(?:train|val|test))(?:_filtered_by_image_id|_by_image)?\.npy")
+_MARKS = ("<s>", "</s>")
+
+Row = Mapping[str, Any]
+
+
+def imdb_files(files: Sequence[Path]) -> list[Path]:
+    """One for each split. MMF ships some twice, the second time with one row an image."""
+    named = ((_FILE_NAME.fullmatch(file.name), file) for file in sorted(files, reverse=True))
+    return sorted({match[1]: file for match, file in named if match}.values())
+
+
+def read_imdb(file: Path, split: str | None) -> list[Example]:
+    content = load_npy(file)
+    rows = content.get("data") if isinstance(content, dict) else content
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise CutlineError(f"{file} is no imdb file of MMF's: it holds no list of dictionaries")
+    by_image = defaultdict[str, list[Row]](list)
+    try:
+        for row in rows[1:] if rows and "image_id" not in rows[0] else rows:
+            by_image[str(row["image_id"])].append(row)
+        return [_example(image_id, of_image, split) for image_id, of_image in by_image.items()]
+    except KeyError as error:
+        raise CutlineError(f"{file} is no imdb file of MMF's: a row lacks the field {error}") from error
+    except (TypeError, ValueError) as error:
+        raise CutlineError(f"{file} is no imdb file of MMF's: {describe(error)}") from error
+
+
+def _example(image_id: str, rows: Sequence[Row], split: str | None) -> Example:
+    first = rows[0]
+    name = str(first.get("image_path") or f"{first['image_name']}.jpg")
+    words = tuple(map(str, first["ocr_tokens"])) if "ocr_tokens" in first else None
+    boxes = _word_boxes(first)
+    if words is not None and boxes is not None and len(words) != len(boxes):
+        raise ValueError(f"{name} has {len(words)} OCR tokens and {len(boxes)} boxes")
+    regions = first.get("obj_normalized_boxes")
+    region_boxes = None if regions is None else np.asarray(regions, np.float32).reshape(-1, 4)
+    return Example(name, _captions(rows), image_id, split, words=words, word_boxes=boxes, region_boxes=region_boxes)
+
+
+def _captions(rows: Sequence[Row]) -> tuple[str, ...]:
+    """The fullest of three accounts, and as people wrote them where that is as full."""
+    written = [row["caption_str"] for row in rows if "caption_str" in row]
+    tokens = rows[0].get("reference_tokens", [row["caption_tokens"] for row in rows if "caption_tokens" in row])
+    joined = [" ".join(word for word in words if word not in _MARKS) for words in tokens]
+    return tuple(map(str, max(rows[0].get("reference_strs", ()), written, joined, key=len)))
+
+
+def _word_boxes(row: Row) -> tuple[Box, ...] | None:
+    if "ocr_normalized_boxes" in row:
+        corners = np.asarray(row["ocr_normalized_boxes"], float).reshape(-1, 4).tolist()
+        return tuple((left, top, right, bottom) for left, top, right, bottom in corners)
+    return tuple(rosetta_box(token["bounding_box"]) for token in row["ocr_info"]) if "ocr_info" in row else None
