@@ -1,0 +1,2 @@
+from tests.news.conftest import siglip  # noqa: F401
+from tests.training.conftest import _one_thread, _own_cache  # noqa: F401
