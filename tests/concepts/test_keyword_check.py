@@ -7,6 +7,10 @@ from cutline import Captioner, loading
 from cutline.concepts.keyword_check import likely, rescored
 from cutline.concepts.keyword_head import KeywordHead, shipped_head
 from cutline.concepts.keywords import general_vocabulary, keyword_vocabulary
+from cutline.gathering import gather
+from cutline.loading import Models
+from cutline.options import Options
+from cutline.photos.decode import decode
 from cutline.record import Concept
 from tests.concepts.test_keywords import FakeSiglip
 from tests.fakes import FakeReader, TextOnlyEngine, WitnessEngine
@@ -45,7 +49,9 @@ def test_the_shipped_head_is_for_todays_words_and_the_writers_concepts_are_as_it
 
 @pytest.mark.real_model
 def test_a_real_photo_gets_its_subject_and_not_the_likeliest_wrong_word():
-    record = Captioner().caption(CAFE.with_name("astronaut.jpg"), keywords=True)
-    names = [concept.name for concept in record.concepts]
+    photo = CAFE.with_name("astronaut.jpg")
+    candidates = gather(Models(), decode(photo), Options(keywords=True)).candidates
+    assert "astronaut" in [concept.name for concept in candidates]  # whether it passes the check differs between CPUs
+    names = [concept.name for concept in Captioner().caption(photo, keywords=True).concepts]
     assert "woman" in names
     assert "man" not in names

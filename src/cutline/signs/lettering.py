@@ -26,7 +26,7 @@ def as_written(text: str, lines: Sequence[ReadLine]) -> str:
 
 
 def _lettered(written: str, mention: Repetition[ReadWord]) -> str:
-    sign = phrase(mention.words).rstrip("!?")
+    sign = re.sub(r"^\W+|\W+$", "", phrase(mention.words))  # a mention leaves out a "$" before it or a "%" after
     is_same = fold(sign) == fold(written) and len(sign.split()) == len(written.split())
     if not is_same:  # the model is the better judge of spaces
         return readable(written.upper() if written.islower() and not sign.islower() else written)
