@@ -1,6 +1,7 @@
 """Measure the scene check on people's captions and on foils made from them.
 
 python benchmarks/scene_check.py foils COCO [--photos N] [--records FILE]   swapped objects and moved captions
+python benchmarks/scene_check.py colours COCO [--photos N]                  swapped colours, and a fit to them
 python benchmarks/scene_check.py signs SVT                                  misspelt signs
 python benchmarks/scene_check.py time COCO [--photos N]                     the share of a caption's time
 python benchmarks/scene_check.py fit OTHER_COCO --synonyms FILE [--photos N]
@@ -24,7 +25,7 @@ from keywords import fit as fit_logistic
 
 from cutline import Captioner, Options
 from cutline.checker import Checker
-from cutline.concepts import scene
+from cutline.concepts import colours, scene
 from cutline.datasets.objects import read_objects
 from cutline.engines.onnx.engine import OnnxEngine
 from cutline.language.things import things
@@ -106,6 +107,27 @@ def foils(arguments):
     show(found)
 
 
+def swapped_colours(arguments):
+    """Each colour that people gave a thing is true. One that they gave a thing in another photo is false."""
+    coco, engine, said, draw = Coco(arguments), OnnxEngine(), [], random.Random(0)
+    for name, path in coco.paths.items():
+        texts = coco.references[name]
+        named = {
+            it.name: (it, word[0].lower())
+            for text in texts
+            for it in things(text)
+            if (word := colours.colour_of(it, text))
+        }
+        view = engine.look(decode(Path(path))) if named else None
+        said += [(colour, odds) for it, colour in named.values() if (odds := colours.colour_odds(view, it))]
+    true = np.array([odds[colour] for colour, odds in said])
+    false = np.array([odds[draw.choice([it for it, _ in said if it != colour])] for colour, odds in said])
+    limit = (np.log(scene.DOUBTED / (1 - scene.DOUBTED)) - colours.INTERCEPT) / colours.SLOPE
+    show({"Swapped colours doubted": false < limit, "True colours doubted": true < limit})
+    odds, truth = np.concatenate([true, true, false]), np.repeat([1, 1, 0], len(said))
+    print("SLOPE, INTERCEPT =", *np.round(fit_logistic(np.column_stack([odds, np.ones_like(odds)]), truth), 2))
+
+
 def signs(arguments):
     """Each photo's longest sign word, right and with one letter changed. The scene is left out, for speed."""
     draw, given, found = random.Random(0), {}, {}
@@ -170,7 +192,7 @@ def show(found):
 
 
 if __name__ == "__main__":
-    measures = {"foils": foils, "signs": signs, "time": timed, "fit": fit}
+    measures = {"foils": foils, "colours": swapped_colours, "signs": signs, "time": timed, "fit": fit}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("folder", type=Path)

@@ -76,12 +76,15 @@ class BlindSiglip:
 class WitnessEngine(SteerableEngine):
     """Asked whether a thing is there, it is sure that it is, unless the thing is `absent` or `unclear`."""
 
-    def __init__(self, answer="A brick shop on a street.", *, absent=(), unclear=()):
+    def __init__(self, answer="A brick shop on a street.", *, absent=(), unclear=(), colour=None):
         super().__init__(answer)
+        self.colour = colour
         self.chances = dict.fromkeys(absent, 0.01) | dict.fromkeys(unclear, 0.5)
         self.asked = []
 
     def score(self, prompt, replies):
+        if self.colour and "What color" in prompt:
+            return np.log([0.99 if reply == self.colour else 0.001 for reply in replies]).tolist()
         if list(replies) != ["Yes", "No"]:
             return super().score(prompt, replies)
         self.asked.append(prompt)

@@ -44,6 +44,27 @@ def test_other_evidence_stands_and_a_doubt_takes_the_place_of_a_concept():
     assert (caption.evidence, doubted_words(caption)) == (cited.evidence[:1], ["fork"])
 
 
+def test_a_wrong_colour_is_doubted_and_its_thing_is_still_found():
+    (caption,) = SceneCheck(WitnessEngine(colour="Red"), Facts()).inspect([Caption("A green bus.")])
+    assert (caption.doubts, caption.evidence) == ((Doubt(2, 7, 0.09),), (Evidence(8, 11, "concept"),))
+
+
+@pytest.mark.parametrize(
+    ("text", "facts", "doubted"),
+    [
+        ("A red bus.", Facts(), []),
+        ("A red and white bus.", Facts(), []),
+        ("A gray bus.", Facts(), []),
+        ("A green bus.", Facts(context="green"), []),
+        ("A green fork.", Facts(), ["fork"]),
+        ("White cups beside a fork.", Facts(), ["White", "fork"]),
+    ],
+)
+def test_only_a_things_one_plain_colour_is_checked(text, facts, doubted):
+    (caption,) = SceneCheck(WitnessEngine(colour="Red", absent=["fork"]), facts).inspect([Caption(text)])
+    assert doubted_words(caption) == doubted
+
+
 def test_a_chart_has_no_scene():
     assert SceneCheck(WitnessEngine(absent=["fork"]), Facts(kind="chart")).inspect([LUNCH]) == [LUNCH]
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cutline.concepts import colours
 from cutline.encoders.siglip import Siglip
 from cutline.engines.protocol import SteerableView, View
 from cutline.language.things import Thing, things
@@ -31,6 +32,7 @@ class SceneCheck:
         self._facts, self._siglip = facts, siglip
         self._vouched = set(map(_singular, content_words(" ".join([facts.context, facts.tagged, *facts.subjects]))))
         self._answers: dict[str, float | None] = {}
+        self._colours: dict[str, dict[str, float]] = {}
 
     def inspect(self, captions: Sequence[Caption]) -> list[Caption]:
         """English captions that `check` has marked, with evidence for what is found and doubts for what is not."""
@@ -45,7 +47,11 @@ class SceneCheck:
             and _singular(thing.name.split()[-1]) not in self._vouched
         ]
         answered = [(thing, score) for thing in named if (score := self._probability(thing)) is not None]
-        doubts = tuple(Doubt(thing.start, thing.end, round(score, 3)) for thing, score in answered if score < DOUBTED)
+        claims = [(thing.start, thing.end, score) for thing, score in answered]
+        claims += [
+            it for thing, score in answered if score >= DOUBTED and (it := self._colour(thing, caption.text, cited))
+        ]
+        doubts = tuple(Doubt(start, end, round(score, 3)) for start, end, score in sorted(claims) if score < DOUBTED)
         found = [Evidence(thing.start, thing.end, "concept") for thing, score in answered if score >= FOUND]
         kept = [piece for piece in caption.evidence if not is_covered((piece.start, piece.end), [*found, *doubts])]
         # A caption that names no thing, such as "Lisbon, 2019", resembles no picture, and may still be right.
@@ -58,8 +64,17 @@ class SceneCheck:
         asked = question(thing)
         if self._view and asked not in self._answers:
             odds = log_odds(self._view, asked)
-            self._answers[asked] = None if odds is None else (1 + math.tanh((SLOPE * odds + INTERCEPT) / 2)) / 2
+            self._answers[asked] = None if odds is None else _chance(SLOPE * odds + INTERCEPT)
         return self._answers.get(asked)
+
+    def _colour(self, thing: Thing, text: str, cited: Sequence[Evidence]) -> tuple[int, int, float] | None:
+        word = colours.colour_of(thing, text)
+        if not (self._view and word) or word[0].lower() in self._vouched or is_covered(word.span(), cited):
+            return None
+        if thing.name not in self._colours:
+            self._colours[thing.name] = colours.colour_odds(self._view, thing)
+        odds = self._colours[thing.name].get(word[0].lower())
+        return None if odds is None else (*word.span(), _chance(colours.SLOPE * odds + colours.INTERCEPT))
 
     def _is_misfit(self, text: str) -> bool:
         vector = self._facts.vector
@@ -79,6 +94,10 @@ def log_odds(view: SteerableView, asked: str) -> float | None:
     """Of "Yes" against "No". None if the model would rather say something else."""
     yes, no = view.score(asked, ["Yes", "No"])
     return yes - no if max(yes, no) > math.log(0.25) else None
+
+
+def _chance(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
 
 
 def _singular(word: str) -> str:
