@@ -45,10 +45,10 @@ def test_a_file_is_no_model_folder(tmp_path):
 
 def test_a_default_model_is_fetched_at_its_pinned_commit_unless_one_is_here(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda name, file, revision: f"fetched/{revision}/{file}")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file, revision, **__: f"new/{revision}/{file}")
     name = "google/siglip-base-patch16-224"
     repository = tmp_path / "models--google--siglip-base-patch16-224"
-    assert Checkpoint(name).file("config.json").parts == ("fetched", REVISIONS[name], "config.json")
+    assert Checkpoint(name).file("config.json").parts == ("new", REVISIONS[name], "config.json")
     assert Checkpoint("other/model").file("config.json").parent.name == "main"
     (repository / "refs").mkdir(parents=True)
     (repository / "refs/main").write_text("older")

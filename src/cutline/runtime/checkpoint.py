@@ -86,9 +86,13 @@ class Checkpoint:
     def _download(self, filename: str) -> Path:
         from huggingface_hub import hf_hub_download
 
+        from cutline.runtime.download_log import download_log
+
         try:
-            found = downloaded(self.name, filename)
-            return found or Path(hf_hub_download(self.name, filename, revision=revision_of(self.name)))
+            if found := downloaded(self.name, filename):
+                return found
+            revision, progress = revision_of(self.name), download_log(self.name)
+            return Path(hf_hub_download(self.name, filename, revision=revision, tqdm_class=progress))
         except Exception as error:  # the hub's errors, its HTTP client's and the disk's share no base class
             raise CutlineError(
                 f"cannot get {filename} of the model {self.name}, which is not a folder here. "
