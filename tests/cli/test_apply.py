@@ -76,7 +76,12 @@ def test_a_run_is_edited_applied_and_undone(results):
     found = read_tags(Path("p/b.jpg.xmp"))
     assert found[DESCRIPTION] == found[ALT_TEXT] == ("A stone shop on a street.",)
 
-    assert cutline("undo").stderr == "2 done, 0 skipped, 0 failed\n"
+    restored = f"restored {Path('p/a.txt').resolve()}: text: 'A stone shop on a street.' -> 'Before'"
+    assert "restored" not in cutline("undo --dry-run").stdout
+    undone = cutline("undo")
+    assert undone.stderr == "2 done, 0 skipped, 0 failed\n"
+    assert [line for line in undone.stdout.splitlines() if ".txt" in line] == [restored]
+    assert "b.jpg.xmp: alt: 'A stone shop on a street.' -> (empty)" in undone.stdout
     assert (names(Path("p")), Path("p/a.txt").read_text()) == (["a.jpg", "a.txt", "b.jpg", "b.txt"], "Before")
     assert "nothing to undo" in str(cutline("undo").exception)
 

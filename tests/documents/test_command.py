@@ -69,8 +69,9 @@ def test_every_format_is_checked_written_and_restored(engine):
     written = contents()
     assert cutline("alt site --write").exit_code == cutline("undo --dry-run").exit_code == 0
     assert contents() == written
-    assert cutline("undo").exit_code == 0
-    assert contents() == before
+    undone = cutline("undo")
+    assert (undone.exit_code, contents()) == (0, before)
+    assert f"restored {PAGE.resolve()}" in undone.stdout.splitlines()
     with pytest.raises(CutlineError, match="nothing to undo"):
         cutline("undo")
 

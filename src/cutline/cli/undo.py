@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument
 
 from cutline.cli import write_flags as flags
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, printable
 
 
 def undo(
@@ -31,6 +31,9 @@ def undo(
 
     with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
         for result in undoing.undo(history, paths or (), dry_run=dry_run):
+            changes = [change.summary() for change in result.outcome.changes] if result.outcome else []
+            for restored in () if dry_run else [result.image] if result.fresh else changes:  # a document goes whole
+                print(printable(f"restored {restored}"))
             tally.add(result)
         if not tally.counts:
             raise CutlineError("there is nothing to undo" + (f" for {', '.join(map(str, paths))}" if paths else ""))
