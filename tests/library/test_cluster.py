@@ -32,7 +32,7 @@ def isolated(*command):
     return ["unshare", *as_root, *namespaces, "sh", "-c", 'ip link set lo up && "$@"', "sh", *command]
 
 
-def test_two_nodes_give_the_same_records_though_a_worker_is_killed(album):
+def test_the_records_are_the_same_though_a_node_joins_late_and_a_worker_is_killed(album):
     pytest.importorskip("lancedb")
     if not shutil.which("unshare") or subprocess.run(isolated("true"), capture_output=True).returncode:
         pytest.skip("no network namespace can be made here")

@@ -1,4 +1,4 @@
-"""Runs inside a network namespace: starts two Ray nodes, captions on them while a worker is killed, and indexes."""
+"""Runs inside a network namespace: captions on Ray while a node joins and a worker is killed, and then indexes."""
 
 import os
 import signal
@@ -55,24 +55,26 @@ def events(log, kind):
     return [line.split() for line in log.read_text().splitlines() if line.startswith(kind)]
 
 
-def kill_a_worker(log):
+def add_a_node_and_kill_a_worker(log):
+    while not events(log, "node-"):
+        time.sleep(0.1)
+    start(f"--address={HEAD}", "--node-ip-address=127.0.0.3", "--dashboard-agent-listen-port=52366")
     while len(events(log, "began")) < 6:
         time.sleep(0.02)
     os.kill(int(events(log, "began")[-1][1]), signal.SIGKILL)
 
 
-def start_cluster():
+def start_the_head():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this must run in a network namespace of its own"
     os.environ.update(SETTINGS)
     start("--head", "--node-ip-address=127.0.0.2", "--port=6379", "--include-dashboard=false", "--no-monitor")
-    start(f"--address={HEAD}", "--node-ip-address=127.0.0.3", "--dashboard-agent-listen-port=52366")
 
 
 def main():
-    start_cluster()
+    start_the_head()
     log = Path("workers.log").absolute()
     log.touch()
-    threading.Thread(target=kill_a_worker, args=(log,), daemon=True).start()
+    threading.Thread(target=add_a_node_and_kill_a_worker, args=(log,), daemon=True).start()
     order = Order(paths=["album"], outputs=[Path("ray.jsonl")], destinations=Destinations(write=("txt",)))
     with suppress(typer.Exit):  # one photo is bad
         caption_all(order, partial(NotesItsNode, log), as_json=True, cluster=Cluster(HEAD))

@@ -64,7 +64,8 @@ class Cluster:
                 Worker,
                 fn_constructor_args=(make_work, os.getcwd(), resources["num_cpus"], __version__),  # noqa: PTH109
                 fn_constructor_kwargs={"count_attempt": partial(_count_on, attempts), "give_up": give_up},
-                compute=ray.data.ActorPoolStrategy(size=count, max_tasks_in_flight_per_actor=2),
+                # Ray adds workers as nodes join. It does so only while each worker has a second block waiting.
+                compute=ray.data.ActorPoolStrategy(min_size=count, max_size=blocks, max_tasks_in_flight_per_actor=2),
                 batch_size=None,
                 batch_format="pyarrow",
                 **resources,
@@ -76,7 +77,7 @@ class Cluster:
                     yield result
 
     def _workers(self, nodes: list[dict[str, Any]]) -> tuple[int, dict[str, int]]:
-        """How many workers fit, and what each one reserves."""
+        """How many workers fit now, and what each one reserves."""
         kind = "GPU" if self.gpus else "CPU"
         sizes = [size for node in nodes if node["Alive"] and (size := int(node["Resources"].get(kind, 0)))]
         if not sizes:
