@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from onnxruntime import InferenceSession
 from tokenizers import BertWordPieceTokenizer
 
 from cutline.errors import CutlineError
@@ -15,6 +14,7 @@ from cutline.runtime.blocks import EncoderShape, LayerNames, encoder, layer_norm
 from cutline.runtime.cache import cached
 from cutline.runtime.checkpoint import Checkpoint, Floats
 from cutline.runtime.graph import Graph, Value, building
+from cutline.runtime.lazy import Lazy
 from cutline.runtime.precision import Precision, best_precision
 from cutline.runtime.session import open_session
 
@@ -47,6 +47,7 @@ class Bert:
 
     def __init__(self, model: str, head: str, precision: Precision | None = None) -> None:
         self._checkpoint, self._head, self._precision = Checkpoint(model), head, precision or best_precision()
+        self._session = Lazy(lambda: open_session(self._folder / "model.onnx"))
 
     @cached_property
     def tokenizer(self) -> BertWordPieceTokenizer:
@@ -65,12 +66,8 @@ class Bert:
 
     def _run(self, tokens: Sequence[int]) -> Floats:
         feed = {"tokens": np.array([tokens], np.int64), "positions": np.arange(len(tokens), dtype=np.int64)}
-        logits: Floats = self._session.run(None, feed)[0][0]
+        logits: Floats = self._session().run(None, feed)[0][0]
         return logits
-
-    @cached_property
-    def _session(self) -> InferenceSession:
-        return open_session(self._folder / "model.onnx")
 
     @cached_property
     def _folder(self) -> Path:
