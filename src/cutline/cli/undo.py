@@ -2,12 +2,15 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from cutline.cli import write_flags as flags
 from cutline.errors import CutlineError, printable
+
+if TYPE_CHECKING:
+    from cutline.library.run import Result
 
 
 def undo(
@@ -31,9 +34,14 @@ def undo(
 
     with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
         for result in undoing.undo(history, paths or (), dry_run=dry_run):
-            changes = [change.summary() for change in result.outcome.changes] if result.outcome else []
-            for restored in () if dry_run else [result.image] if result.fresh else changes:  # a document goes whole
+            for restored in () if dry_run else _restored(result):
                 print(printable(f"restored {restored}"))
             tally.add(result)
         if not tally.counts:
             raise CutlineError("there is nothing to undo" + (f" for {', '.join(map(str, paths))}" if paths else ""))
+
+
+def _restored(result: "Result") -> list[str]:
+    if result.fresh:  # a document, which is put back whole
+        return [result.image]
+    return [change.summary() for change in result.outcome.changes] if result.outcome else []
