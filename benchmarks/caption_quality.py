@@ -1,9 +1,9 @@
-"""Caption Street View Text and COCO, and measure the captions.
+"""Caption photos, receipts, packets and plots, and measure the captions.
 
 python benchmarks/caption_quality.py DATA RESULTS [PART...] [--every N]
 
-DATA holds svt/ and coco/, and measure.py lies beside it. A run that is stopped goes on where it was.
-The parts are scenes, signs, withheld, five and subjects; by default, all.
+DATA holds the sets, and measure.py lies beside it. A run that is stopped goes on where it was.
+The parts are scenes, signs, withheld, five, subjects and kinds; by default, all.
 """
 
 import argparse
@@ -56,19 +56,20 @@ class Bench:
         # With the evidence withheld, the writer and the checker know nothing of the picture's text or concepts.
         with patch("cutline.captioner.gather", lambda *_: Facts()) if withheld else nullcontext():
             records = self.caption(label, {photo: {} for photo in self.photos(name)})
-        by_name = {Path(record.image).name: record.to_dict() for record in records}
+        named = by_name(records)
         figures = {"photos": len(records), "words": mean(len(text_of(record).split()) for record in records)}
         for measure in measures:
-            figures |= self.measure[measure](by_name, self.data / name)
+            figures |= self.measure[measure](named, self.data / name)
         if name == "coco":
             references = self.data / "coco" / "captions.json"
             figures["cider"] = score(records, references, Settings(frequencies=references))["cider"]
-            judged = self.measure["judged_mentions"](by_name, self.data / name)
+            judged = self.measure["judged_mentions"](named, self.data / name)
             figures["invented_without_doubt"] = mean(
-                any(not true and not is_doubted(by_name[name], start, end) for _, start, end, true in found)
+                any(not true and not is_doubted(named[name], start, end) for _, start, end, true in found)
                 for name, found in judged.items()
             )
-        print(label, json.dumps({key: round(value, 3) for key, value in figures.items()}), flush=True)
+            figures["not_photo"] = mean(record.kind != "photo" for record in records)
+        show(label, figures)
 
     def scenes(self):
         self.report("coco", "coco", ("scenes", "objects"))
@@ -110,8 +111,28 @@ class Bench:
             in_sentence = (re.sub(r"\(.*\)", "", text_of(record)) for record in records)
             print(f"subjects by {way}: {sum(map(self.has, subjects.values(), in_sentence))} of {len(records)} used")
 
+    def kinds(self):
+        """Alt text, on the pictures at even and at odd places. Only the even ones were looked at in making the rules."""
+        for name in ("receipts", "packets", "figures"):
+            facts = json.loads((self.data / name / "facts.json").read_bytes())
+            photos = [photo for photo in self.photos(name) if photo.name in facts]
+            records = self.caption(name, {photo: {"style": "alt"} for photo in photos})
+            for half, some in (("even", records[::2]), ("odd", records[1::2]), ("all", records)):
+                figures = self.measure["facts"](by_name(some), self.data / name)
+                if name == "receipts":
+                    figures |= self.measure["reading"](by_name(some), self.data / name)
+                show(f"{name}, {half}", {"pictures": len(some), **figures})
+
     def has(self, words, text):
         return set(self.measure["stems"](words)) <= set(self.measure["stems"](text))
+
+
+def by_name(records):
+    return {Path(record.image).name: record.to_dict() for record in records}
+
+
+def show(label, figures):
+    print(label, json.dumps({key: round(value, 3) for key, value in figures.items()}), flush=True)
 
 
 def text_of(record):
@@ -130,7 +151,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path)
-    parser.add_argument("parts", nargs="*", default=["scenes", "signs", "withheld", "five", "subjects"])
+    parser.add_argument("parts", nargs="*", default=["scenes", "signs", "withheld", "five", "subjects", "kinds"])
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth photo")
     arguments = parser.parse_args()
     bench = Bench(arguments.data, arguments.results, arguments.every)

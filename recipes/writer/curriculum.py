@@ -5,24 +5,29 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import cast
 
+import numpy as np
 from PIL.Image import Image
 
 from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.gathering import fields_of
 from cutline.language.casing import readable
 from cutline.language.sentences import quotations
-from cutline.language.words import count_words, fold
+from cutline.language.words import count_words, fold, similarity
 from cutline.photos.decode import decode
 from cutline.record import Kind
 from cutline.signs.cueing import select_cues
 from cutline.training.writer.lessons import Lesson
 from cutline.writing.cues import Cues
 from cutline.writing.facts import Facts, split_notes
+from cutline.writing.layout import lay_out
 from recipes.writer.drawn import Drawn, Printed
 from recipes.writer.kinds import draw_kinds
+from recipes.writer.kinds.collages import SHORT_CAPTION
 from recipes.writer.signs import draw_signs
 
 Row = Mapping[str, str]
@@ -40,7 +45,10 @@ CONFUSED: Mapping[str, Sequence[Kind]] = {
 }
 # How often each is done.
 WRONG_KIND, NOTE_AS_TAG, OTHER_PART, SHORT = 0.12, 0.4, 0.6, 0.1
-SHORT_CAPTION = re.compile(r"(?:An?|Two) (?:[a-z]+ ){4,8}[a-z]+\.")
+NO_FORM, WRONG_GOODS = 0.45, 0.12
+OTHER_GOODS = ("milk", "yogurt", "juice", "oat drink", "cream", "soup", "coffee", "soap")
+MISREAD = 0.75
+"""A line that is this like what was printed counts as read."""
 
 
 def written_photos(photos: Path) -> Iterator[tuple[Image, str, list[Row]]]:
@@ -58,14 +66,14 @@ def written_photos(photos: Path) -> Iterator[tuple[Image, str, list[Row]]]:
         yield picture, "" if crop else name, own
 
 
-def drawn_pictures(photos: Path) -> Iterator[Drawn]:
-    yield from draw_signs(photos)
+def drawn_pictures(photos: Path, every_sign: int = 1) -> Iterator[Drawn]:
+    yield from islice(draw_signs(photos), 0, None, every_sign)
     held_out = set((HERE / "held_out.txt").read_text().split())
     yield from (drawn for drawn in draw_kinds(photos, skip=held_out) if drawn.kind not in NOT_WRITTEN)
 
 
 def photo_lessons(facts: Facts, rows: Sequence[Row], references: Sequence[str], random: Random) -> tuple[Lesson, ...]:
-    cues = select_cues(replace(facts, kind="photo", fields=()))
+    cues = select_cues(replace(facts, kind="photo", form=(), fields=()))
     lessons = []
     for row in rows:
         text, given = row["text"], row.get("given", "")
@@ -93,18 +101,55 @@ def photo_lessons(facts: Facts, rows: Sequence[Row], references: Sequence[str], 
 
 def drawn_lessons(drawn: Drawn, read: Facts | None, random: Random) -> tuple[Lesson, ...]:
     """A photo's text is what the OCR `read`, faults and all. For a page it is what was printed."""
-    kind = cast(Kind, drawn.kind)
-    lines = tuple(map(_as_read, sorted(drawn.lines, key=lambda line: (round(line.box[1], 2), line.box[0]))))
-    cues = select_cues(
-        replace(read, kind=kind, fields=()) if read else Facts(kind=kind, lines=lines, fields=drawn.fields)
-    )
-    if kind in CONFUSED and random.random() < WRONG_KIND:
-        cues = replace(cues, kind=random.choice(CONFUSED[kind]))
+    if read and drawn.form:
+        return tuple(dict.fromkeys(_packet_lesson(drawn, read, random) for _ in range(2)))
+    if not read:
+        return _page_lessons(drawn, random)
+    cues = select_cues(replace(read, kind="photo", form=(), fields=()))
     return (
         _whole(cues, drawn.caption),
         *[_whole(cues, drawn.long, paragraph=True)] * bool(drawn.long),
         *(_another_part(cues, f'"{sign}"', text) for sign, text in drawn.about),
     )
+
+
+def _packet_lesson(drawn: Drawn, read: Facts, random: Random) -> Lesson:
+    """SigLIP's guess at the goods may be missing or wrong, and the print then has to win."""
+    container, goods = drawn.form
+    chance = random.random()
+    guess = (random.choice(OTHER_GOODS),) if chance < WRONG_GOODS else (goods,) * (chance > WRONG_GOODS + NO_FORM)
+    form = (container if random.random() > WRONG_GOODS else "packet", *guess)
+    cues = select_cues(replace(read, kind="photo", form=form, fields=()))
+    return _whole(cues, _as_far_as_read(drawn, cues))
+
+
+def _page_lessons(drawn: Drawn, random: Random) -> tuple[Lesson, ...]:
+    kind = cast(Kind, drawn.kind)
+    rows = lay_out([_as_read(line, drawn.picture.size) for line in drawn.lines], drawn.picture.size)
+    lines = tuple(cell.line for row in rows for cell in row)
+    fields = fields_of(kind, rows) if kind == "chart" else drawn.fields
+    cues = select_cues(Facts(kind=kind, form=drawn.form, lines=lines, rows=tuple(rows), fields=fields))
+    lessons = [_whole(cues, drawn.caption), *[_whole(cues, drawn.long, paragraph=True)] * bool(drawn.long)]
+    if drawn.if_read:
+        lost = random.choice(drawn.if_read)[0]
+        text = tuple(it for it in cues.text if fold(lost) not in fold(it))
+        poorer = replace(cues, text=text, fields=tuple(it for it in cues.fields if it[1] != lost))
+        lessons.append(_whole(poorer, _as_far_as_read(drawn, poorer)))
+    elif drawn.form and random.random() < NO_FORM:  # it cannot tell one real chart from another, so it must not guess
+        caption = re.sub(rf"^{drawn.form[0]}(?: chart)?", "Chart", drawn.caption, flags=re.I)
+        is_unknown = kind == "chart" and drawn.form != ("table",)
+        lessons.append(_whole(replace(cues, concepts=()), caption if is_unknown else drawn.caption))
+    if kind in CONFUSED and random.random() < WRONG_KIND:
+        lessons.append(_whole(replace(cues, kind=random.choice(CONFUSED[kind]), concepts=()), drawn.caption))
+    return tuple(lessons)
+
+
+def _as_far_as_read(drawn: Drawn, cues: Cues) -> str:
+    told, caption = [fold(text) for text in (*cues.text, *dict(cues.fields).values())], drawn.caption
+    for printed, piece in drawn.if_read:
+        if fold(printed) not in "".join(told) and all(similarity(fold(printed), it) < MISREAD for it in told):
+            caption = caption.replace(piece, "", 1)
+    return caption
 
 
 def _table(name: str) -> list[Row]:
@@ -128,7 +173,9 @@ def _with_quotations(cues: Cues, text: str) -> Cues:
     return replace(cues, text=(*(it for it in quoted if fold(it) not in fold(" ".join(cues.text))), *cues.text))
 
 
-def _as_read(line: Printed) -> ReadLine:
+def _as_read(line: Printed, size: tuple[int, int]) -> ReadLine:
     left, top, right, bottom = line.box
+    is_upright = len(line.text) > 2 and (bottom - top) * size[1] > (right - left) * size[0]
+    corners = np.roll(np.array([(left, top), (right, top), (right, bottom), (left, bottom)], "f"), is_upright, axis=0)
     words = tuple(ReadWord(word, line.box, 0.99) for word in line.text.split())
-    return ReadLine(words, line.box, min(bottom - top, right - left))
+    return ReadLine(words, line.box, right - left if is_upright else bottom - top, corners=corners)

@@ -18,7 +18,8 @@ class Drawn:
     """A picture, every line printed in it, and the caption that the writer should give it.
 
     `fields` pairs a label such as "total" with its value as printed, `about` holds other known facts,
-    and `long` is a description of several sentences, where there is one.
+    and `long` is a description of several sentences, where there is one. `form` is what SigLIP should make of it.
+    `if_read` pairs a printed line with the piece of the caption that would be a guess if that line was not read.
     """
 
     picture: PIL.Image.Image
@@ -28,3 +29,5 @@ class Drawn:
     fields: tuple[tuple[str, str], ...] = ()
     about: tuple[tuple[str, str], ...] = ()
     long: str = ""
+    form: tuple[str, ...] = ()
+    if_read: tuple[tuple[str, str], ...] = ()

@@ -1,18 +1,20 @@
 """Train the adapter that Cutline ships. docs/writer.md has the recipe in words.
 
-python -m recipes.writer.train DATA RUN
+python -m recipes.writer.train DATA RUN [--revise ADAPTER]
 
 DATA holds coco_more/. The same command goes on after an interruption. RUN/writer.safetensors is the result.
 """
 
 import argparse
 import json
-from collections.abc import Iterator
+from itertools import islice, starmap
 from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from cutline.engines.adapter import DEFAULT_MODEL
+from PIL.Image import Image
+
+from cutline.engines.adapter import DEFAULT_MODEL, Adapter
 from cutline.gathering import gather
 from cutline.loading import Models
 from cutline.options import Options
@@ -21,33 +23,44 @@ from cutline.training.writer.decoder import new_adapter
 from cutline.training.writer.learning import Course, Learner
 from cutline.training.writer.lessons import Seen
 from cutline.training.writer.sight import Sight
-from recipes.writer.curriculum import drawn_lessons, drawn_pictures, photo_lessons, written_photos
+from recipes.writer.curriculum import Row, drawn_lessons, drawn_pictures, photo_lessons, written_photos
+from recipes.writer.drawn import Drawn
 
 COURSE = Course(passes=1, learning_rate=7e-4)
+REVISION = Course(passes=1, learning_rate=3.5e-4)
+EVERY_PHOTO, EVERY_SIGN = 7, 3
+"""What a revision goes over again, so that it is not forgotten."""
 
 
-def seen_pictures(photos: Path, sight: Sight) -> Iterator[Seen]:
-    models, random = Models(), Random(COURSE.seed)
+def seen_pictures(photos: Path, sight: Sight, *, revising: bool) -> list[Seen]:
+    models = Models()
     references = json.loads((photos / "references.json").read_bytes())
-    for picture, name, rows in written_photos(photos):
-        facts = gather(models, picture, Options())
-        yield Seen(sight.see(picture), photo_lessons(facts, rows, references.get(name, ()), random))
-    for drawn in drawn_pictures(photos):
-        facts = gather(models, drawn.picture, Options()) if drawn.kind == "photo" else None
-        yield Seen(sight.see(drawn.picture), drawn_lessons(drawn, facts, random))
+
+    def written(picture: Image, name: str, rows: list[Row]) -> Seen:
+        facts, random = gather(models, picture, Options()), Random(rows[0]["text"])
+        return Seen(sight.see(picture), photo_lessons(facts, rows, references.get(name, ()), random))
+
+    def drawn(made: Drawn) -> Seen:
+        facts = gather(models, made.picture, Options()) if made.kind == "photo" else None
+        return Seen(sight.see(made.picture), drawn_lessons(made, facts, Random(made.caption)))
+
+    chosen = islice(written_photos(photos), 0, None, EVERY_PHOTO if revising else 1)
+    return [*starmap(written, chosen), *map(drawn, drawn_pictures(photos, EVERY_SIGN if revising else 1))]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("run", type=Path)
+    parser.add_argument("--revise", type=Path, metavar="ADAPTER", help="go on from this one, with fewer of the photos")
     arguments = parser.parse_args()
     arguments.run.mkdir(parents=True, exist_ok=True)
     checkpoint = Checkpoint(DEFAULT_MODEL)
-    sight = Sight(checkpoint)
-    pictures = list(seen_pictures(arguments.data / "coco_more", sight))
+    sight, revising = Sight(checkpoint), bool(arguments.revise)
+    pictures = seen_pictures(arguments.data / "coco_more", sight, revising=revising)
     print(f"{len(pictures):,} pictures with {sum(len(picture.lessons) for picture in pictures):,} lessons")
-    losses = Learner(new_adapter(checkpoint, COURSE.seed), sight.chat, pictures, COURSE, arguments.run).learn()
+    start = Adapter.load(arguments.revise) if revising else new_adapter(checkpoint, COURSE.seed)
+    losses = Learner(start, sight.chat, pictures, REVISION if revising else COURSE, arguments.run).learn()
     print(f"loss {fmean(losses[:20]):.3f} at first, {fmean(losses[-20:]):.3f} at last")
 
 

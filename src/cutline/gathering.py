@@ -15,12 +15,13 @@ from cutline.options import Options
 from cutline.photos.decode import MAX_SIDE, decode
 from cutline.record import Concept, Kind
 from cutline.signs.anchors import without_namesakes
+from cutline.signs.axes import upright_titles
 from cutline.signs.fields import document_fields
 from cutline.signs.flat import is_blank, picture_warnings
 from cutline.signs.kinds import STRIP, likeliest
 from cutline.writing.facts import SCENES, Facts
 from cutline.writing.fitting import omitted_spans
-from cutline.writing.layout import lay_out
+from cutline.writing.layout import Row, lay_out
 from cutline.writing.readings import tidy_lines
 
 AT_A_GLANCE: tuple[Kind, ...] = (*SCENES, "logo")
@@ -29,6 +30,7 @@ PAGES: tuple[Kind, ...] = ("chart", "diagram", "screenshot", "document")
 """Their lines stay as they are printed, with every colon and minus sign."""
 PAGE_PIXELS = 12_000_000
 SMALL_SIDE, ENLARGEMENT = 400, 1.6
+PACKET_SIDE = 800
 
 
 def gather(models: Models, picture: Image, options: Options, source: Path | bytes | None = None) -> Facts:
@@ -37,12 +39,13 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     scores = models.kinds().scores(picture, vector)
     wants_all = bool(options.focus) or "text" in (options.style, *options.also)
     is_page = likeliest(scores) not in AT_A_GLANCE or max(picture.size) >= STRIP * min(picture.size)
+    shows_packet = not is_page and bool(models.forms().find("photo", vector))
     read: tuple[ReadLine, ...] | None
     if models.trained:  # it gets text as it did in training
         is_whole, read = False, models.reader().read(picture) if models.trained().reads_text else None
     else:
-        is_whole = wants_all or is_page
-        read = _read_whole(models.reader(), picture, source) if is_whole else _read_signs(models.reader(), picture)
+        is_whole, reader = wants_all or is_page, models.reader()
+        read = _read_whole(reader, picture, source) if is_whole else _read_signs(reader, picture, shows_packet)
     kind = likeliest(scores, read)
     rows = lay_out([line for line in read or () if not _is_speck(line)], picture.size)
     lines = tuple(cell.line for row in rows for cell in row) if is_whole else read or ()
@@ -62,10 +65,11 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     )
     return Facts(
         kind=kind,
+        form=models.forms().find(kind, vector),
         vector=vector,
         lines=lines,
         rows=tuple(rows),
-        fields=document_fields(rows) if kind == "document" else (),
+        fields=fields_of(kind, rows),
         concepts=concepts,
         keywords=likely(candidates) if wants_keywords else concepts if options.guided else (),
         candidates=candidates,
@@ -76,7 +80,15 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     )
 
 
-def _read_signs(reader: Reader, picture: Image) -> tuple[ReadLine, ...]:
+def fields_of(kind: Kind, rows: Sequence[Row]) -> tuple[tuple[str, str], ...]:
+    if kind == "chart" and (titles := upright_titles(rows)):
+        return (("vertical axis", " | ".join(titles)),)
+    return document_fields(rows) if kind == "document" else ()
+
+
+def _read_signs(reader: Reader, picture: Image, shows_packet: bool) -> tuple[ReadLine, ...]:
+    if shows_packet:  # its brand is often its smallest print
+        return reader.read(ImageOps.scale(picture, max(PACKET_SIDE / max(picture.size), 1)))
     return reader.read(ImageOps.scale(picture, ENLARGEMENT) if max(picture.size) <= SMALL_SIDE else picture)
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cutline.concepts.keywords import ConceptFinder
     from cutline.encoders.siglip import Siglip
     from cutline.news.desk import NewsDesk
+    from cutline.signs.forms import FormFinder
     from cutline.signs.kinds import KindFinder
     from cutline.training.run_writer import TrainedModel
 
@@ -39,6 +40,7 @@ class Models:
         self.siglip = Lazy(_load_siglip)
         self.concepts = Lazy(lambda: _load_concepts(self.siglip()))
         self.kinds = Lazy(lambda: _load_kinds(self.siglip()))
+        self.forms = Lazy(lambda: _load_forms(self.siglip()))
         self.desk = Lazy(lambda: _load_desk(self.engine, self.siglip()))
         self.trained = Lazy(lambda: _load_run(str(model), engine, device)) if is_run(model) and not server else None
 
@@ -69,6 +71,12 @@ def _load_kinds(siglip: "Siglip") -> "KindFinder":
     from cutline.signs.kinds import KindFinder
 
     return KindFinder(siglip)
+
+
+def _load_forms(siglip: "Siglip") -> "FormFinder":
+    from cutline.signs.forms import FormFinder
+
+    return FormFinder(siglip)
 
 
 def _load_run(folder: str, engine: object, device: str | None) -> "TrainedModel":

@@ -33,6 +33,10 @@ channel:Online,Retail,Wholesale,Phone|department:Sales,Support,Legal,Research,Ma
         "site:|variety:|crop:Wheat,Maize,Rice,Barley,Oats|treatment:Control,Shade,Drought,Compost|season:Spring,Summer,Fall",
     ),
 )
+TOPICS = """Ease of use|Price|Privacy|Battery life|Comfort|Speed|Trust|Public transport|Housing|Child care|Reading
+Sleep quality|Team work|Noise|Customer service|Safety|Exercise|Travel|Online shopping|Music|Planning|Delivery time"""
+RATINGS = """Strongly disagree,Disagree,Neutral,Agree,Strongly agree|Never,Rarely,Sometimes,Often,Always
+Very poor,Poor,Fair,Good,Excellent|Very easy,Easy,Hard,Very hard"""
 _UNITS = """s=seconds|ms=milliseconds|cm=centimeters|mm=millimeters|kg=kilograms|g=grams|h=hours|m=meters|L=liters
 WPM=words per minute|dollars=dollars|euros=euros|GB=gigabytes|years=years|mg=milligrams"""
 UNITS = dict(pair.split("=") for pair in _UNITS.replace("\n", "|").split("|"))

@@ -12,12 +12,23 @@ from PIL import Image
 
 from ..drawn import Drawn
 from . import words
-from .chart_words import Subject, subject
+from .chart_words import RATINGS, TOPICS, Subject, subject
 from .sheet import Box, Sheet
 from .words import NUMBERS, capital, listed, pick
 
 Noise = np.random.Generator
 Told = tuple[str, list[str]]  # the caption without its full stop, and further sentences for a long description
+FORMS = (
+    "bar chart",
+    "line chart",
+    "scatter plot",
+    "box plot",
+    "violin plot",
+    "histogram",
+    "pie chart",
+    "heat map",
+    "table",
+)
 PALETTES = (
     "#1f77b4 #ff7f0e #2ca02c #d62728 #9467bd",
     "#4472c4 #ed7d31 #a5a5a5 #ffc000 #5b9bd5",
@@ -29,7 +40,8 @@ PALETTES = (
 
 def chart(rng: Random) -> Drawn:
     plots: dict[Callable[[Random, Noise, Axes, Subject], Told], int]
-    plots = {_bars: 13, _grouped: 16, _lines: 16, _scatter: 7, _boxes: 6, _histogram: 4, _pie: 4, _heat: 3, _panels: 7}
+    plots = {_bars: 12, _grouped: 12, _lines: 12, _scatter: 6, _boxes: 6, _histogram: 3, _pie: 3, _heat: 3}
+    plots |= {_panels: 16, _many_bars: 6, _ratings: 5, _table: 4}
     plot = rng.choices(list(plots), list(plots.values()))[0]
     framed, gray = rng.random() < 0.5, rng.random() < 0.15
     style = {
@@ -50,13 +62,15 @@ def chart(rng: Random) -> Drawn:
         figure.subplots_adjust(left=0.17, right=0.96, bottom=0.16, top=0.83)
         about = subject(rng)
         caption, details = plot(rng, np.random.default_rng(rng.getrandbits(32)), figure.add_subplot(), about)
-        if rng.random() < 0.2 and plot is not _pie:
+        if rng.random() < 0.25 and plot is not _pie:
             title = pick(rng, "{} Study|Results for {}|{} Survey|The {} Trial").format(words.coined(rng))
+            title = rng.choice((title, f"{about.measures[-1].bare} by {about.series.noun}".title()))
             figure.suptitle(title, fontweight="bold")
             caption = words.fitting(f'{caption}, titled "{title}"', caption)
             details = details if title in caption else [f'Its title is "{title}".', *details]
         sheet = _rendered(rng, figure)
-    return sheet.drawn("chart", f"{caption}.", words.sometimes_long(rng, f"{caption}.", *details))
+    form = next(form for form in FORMS if caption.lower().startswith(form))
+    return sheet.drawn("chart", f"{caption}.", words.sometimes_long(rng, f"{caption}.", *details), form=form)
 
 
 def _rendered(rng: Random, figure: Figure) -> Sheet:
@@ -130,9 +144,44 @@ def _bars(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
     if not errors and rng.random() < 0.4:
         axes.bar_label(bars, fmt="%.1f")
         axes.margins(0.12)
-    caption = f"{'Horizontal bar' if sideways else 'Bar'} chart of {about.measures[0].spoken}"
-    caption += f" {_compared(rng, axes, about, sideways)}{', with error bars' * errors}"
+    caption = f"Bar chart of {about.measures[0].spoken} {_compared(rng, axes, about, sideways)}"
+    if rng.random() < 0.3:
+        axes.set(xlabel="", ylabel="")
+        caption = f"Bar chart comparing {listed(about.groups.members)}"
     return caption, _axes_told(axes)
+
+
+def _many_bars(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
+    names = words.some(rng, TOPICS, rng.randint(7, 14))
+    axes.barh(names, noise.uniform(0.1, 1, len(names)) * _scale(rng, about))
+    axes.invert_yaxis()
+    axes.figure.subplots_adjust(left=0.3)
+    if rng.random() < 0.5:
+        return f"Bar chart comparing many categories, including {listed(names[:3])}", []
+    axes.set_xlabel(about.measures[0].label)
+    return f"Bar chart of {about.measures[0].spoken} for many categories, including {listed(names[:3])}", []
+
+
+def _ratings(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
+    names, scale = words.some(rng, TOPICS, rng.randint(3, 6)), pick(rng, RATINGS).split(",")
+    shares = noise.dirichlet([2] * len(scale), len(names)).T * 100
+    for rating, share, end in zip(scale, shares, shares.cumsum(0), strict=True):
+        axes.barh(names, share, left=end - share, label=rating)
+    axes.invert_yaxis()
+    axes.figure.subplots_adjust(left=0.3)
+    axes.figure.legend(loc="lower center", ncols=len(scale), fontsize=8)
+    topics = listed(names) if len(names) < 5 else f"items including {listed(names[:2])}"
+    return f"Bar chart of responses from {scale[0]} to {scale[-1]}, for {topics}", []
+
+
+def _table(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
+    measures, names = about.measures[: rng.randint(2, 3)], about.groups.members
+    cells = [[name, *(f"{value:.2f}" for value in noise.uniform(0, 40, len(measures)))] for name in names]
+    heads = [capital(about.groups.noun), *(measure.label for measure in measures)]
+    axes.table(cells, colLabels=heads, bbox=(-0.15, 0, 1.15, 1), edges=pick(rng, "closed|horizontal"))
+    axes.axis("off")
+    start = f"Table of {listed([measure.bare for measure in measures])}"
+    return words.fitting(f"{start} for {listed(names)}", f"{start} by {about.groups.noun}"), []
 
 
 def _grouped(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
@@ -152,8 +201,7 @@ def _grouped(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
     _legend(rng, axes)
     _compared(rng, axes, about)
     across = f"by {about.groups.noun}" if axes.get_xlabel() else f"for {listed(about.groups.members)}"
-    caption = f"{'Stacked' if stacked else 'Grouped'} bar chart of {about.measures[0].spoken} {across}"
-    return f"{caption}, {'split into' if stacked else 'comparing'} {listed(names)}", _axes_told(axes)
+    return f"Bar chart of {about.measures[0].spoken} {across}, comparing {listed(names)}", _axes_told(axes)
 
 
 def _steps(rng: Random, about: Subject) -> np.ndarray:
@@ -195,7 +243,7 @@ def _scatter(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
         axes.scatter(along, line + noise.normal(0, scale * 0.06, len(along)), 20, label=name, alpha=0.8)
         if fitted:
             axes.plot(along, line, "k")
-    return f"Scatter plot of {_against(rng, axes, about, names)}{', with a fitted line' * fitted}", _axes_told(axes)
+    return f"Scatter plot of {_against(rng, axes, about, names)}", _axes_told(axes)
 
 
 def _boxes(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
@@ -213,14 +261,14 @@ def _histogram(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
     axes.hist(noise.beta(rng.uniform(2, 6), 4, 300) * _scale(rng, about), rng.randint(10, 24), edgecolor="white")
     counted = pick(rng, "frequency|count|number of cases")
     axes.set(xlabel=about.measures[0].label, ylabel=capital(counted))
-    return f"Histogram plot of {about.measures[0].spoken}, with {counted} on the vertical axis", _axes_told(axes)
+    return f"Histogram chart of {about.measures[0].spoken}, with {counted} on the vertical axis", _axes_told(axes)
 
 
 def _pie(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
     names, ring = about.groups.members, rng.random() < 0.3
     shape = {"width": 0.45 if ring else 1, "edgecolor": "white"}
     axes.pie(noise.uniform(1, 4, len(names)), labels=names, autopct=None if ring else "%.0f%%", wedgeprops=shape)
-    start = "Donut chart" if ring else "Pie chart"
+    start = "Pie chart"
     if rng.random() < 0.7:
         title = f"{pick(rng, 'responses|share of total|samples|budget|records')} by {about.groups.noun}"
         axes.set_title(capital(title))
@@ -245,14 +293,17 @@ def _panels(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
     figure, measures, names = axes.figure, about.measures[: rng.randint(2, 3)], about.series.members
     axes.remove()
     figure.subplots_adjust(left=0.08, wspace=0.38)
-    form, steps = pick(rng, "bar chart|line chart|box plot"), _steps(rng, about)
+    form, steps = pick(rng, "bar chart|line chart|box plot|scatter plot"), _steps(rng, about)
+    is_along, is_repeated = form in ("line chart", "scatter plot"), rng.random() < 0.4
+    measures = measures[:1] * len(measures) if is_repeated else measures
     for letter, measure, panel in zip("abc", measures, figure.subplots(1, len(measures)), strict=False):
         scale = _scale(rng, Subject([measure], about.along, about.groups, about.series))
         values = noise.uniform(0.2, 0.7, (len(names), 1)) + noise.normal(0, 0.03, (len(names), len(steps))).cumsum(1)
-        panel.set(ylabel=measure.label, title=f"({letter})")
+        part = about.groups.members[ord(letter) - ord("a")] * is_repeated
+        panel.set(ylabel=measure.label, title=f"({letter}) {part}".strip())
         panel.locator_params(nbins=4)
-        if form == "line chart":
-            panel.plot(steps, abs(values.T) * scale, label=names)
+        if is_along:
+            panel.plot(steps, abs(values.T) * scale, "-" if form == "line chart" else "o", label=names)
             panel.set_xlabel(about.along.label)
             panel.locator_params(axis="x", integer=True)
             continue
@@ -261,9 +312,9 @@ def _panels(rng: Random, noise: Noise, axes: Axes, about: Subject) -> Told:
         else:
             panel.boxplot(abs(values.T) * scale, positions=range(len(names)), patch_artist=True)
         panel.set_xticks(range(len(names)), names, fontsize=8)
-    if form == "line chart":
+    if is_along:
         figure.legend(*panel.get_legend_handles_labels(), loc="upper right", ncols=3, fontsize=8)
-    start = f"{capital(NUMBERS[len(measures)])} {form}s of {listed([measure.bare for measure in measures])}"
-    start += f" against {about.along.bare}" * (form == "line chart")
+    start = f"{capital(form)}s of {listed(list(dict.fromkeys(measure.bare for measure in measures)))}"
+    start += f" against {about.along.bare}" * is_along
     details = [f'Panel ({n}) has "{m.label}" on its vertical axis.' for n, m in zip("abc", measures, strict=False)]
     return words.fitting(f"{start}, for {listed(names)}", start), details

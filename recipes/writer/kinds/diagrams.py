@@ -22,17 +22,25 @@ Apply|Screening|Assessment|Offer|Contract|Onboarding
 Observe|Define|Sketch|Prototype|Measure|Reflect"""
 PARTS = "Sensor|Camera|Database|Cache|Client|Display|Encoder|Battery|Router|Scheduler|Storage|Parser|Speaker|Logger"
 AREAS = "Sales|Finance|Design|Research|Health|Safety|Art|Science|Law|Data|Policy|Support|Ethics|Education|Business"
+STAGES = """Data Collection|Signal Processing|User Interface|Model Training|Quality Control|Raw Input|Final Output
+Content Analysis|Local Storage|Cloud Service|Early Design|Field Study|Risk Review"""
+PICTURED = """📱 Mobile App|💻 Laptop|📷 Depth Camera|👤 User|🖨 Printer|☁ Cloud|🔋 Power Supply
+🎧 Audio Output|✋ Hand Gesture|📄 Source File|💡 Light Source
+📡 Antenna|🏠 Home|🚗 Vehicle|⌚ Smart Watch|🔬 Laboratory|🌱 Seedling|🏭 Factory|🤖 Robot Arm"""
 FILLS = "#dae8fc|#d5e8d4|#ffe6cc|#fff2cc|#f8cecc|#e1d5e7|#eeeeee|#ffffff"
 
 
 def diagram(rng: Random) -> Drawn:
     sheet = Sheet(rng, 780, 520, pick(rng, "white|white|#f8f8f5"), rng.choice(("sans", "sans", "serif")))
-    caption, details = rng.choice((_flow, _flow, _flow, _blocks, _tree, _cycle, _venn, _timeline))(rng, sheet)
+    forms = {_flow: "flow diagram", _pipeline: "flow diagram", _blocks: "flow diagram", _cycle: "flow diagram"}
+    forms |= {_tree: "tree diagram", _venn: "venn diagram", _timeline: "timeline", _illustration: ""}
+    draw = rng.choice((*forms, _pipeline, _pipeline, _illustration, _illustration, _illustration))
+    caption, details = draw(rng, sheet)
     if rng.random() < 0.3:
         title = f"{words.name(rng)} {pick(rng, 'Overview|Model|Project|Framework')}"
         sheet.text(390, 24, title, 22, bold=True)
         details.insert(0, f'The title at the top is "{title}".')
-    return sheet.drawn("diagram", f"{caption}.", words.sometimes_long(rng, f"{caption}.", *details))
+    return sheet.drawn("diagram", f"{caption}.", words.sometimes_long(rng, f"{caption}.", *details), form=forms[draw])
 
 
 def _nodes(rng: Random, sheet: Sheet, labels: list[str], at: list[Point], links: list[tuple[int, int]]) -> None:
@@ -71,18 +79,52 @@ def _flow(rng: Random, sheet: Sheet) -> Told:
     elif layout == "row":
         sheet.cut(270)
     _nodes(rng, sheet, steps, at, [(n, n + 1) for n in range(count - 1)])
-    caption = f"Flow diagram with {NUMBERS[count]} boxes joined by arrows: {listed(steps)}"
-    if count == 5:
-        caption = f"Flow diagram with five boxes, including {listed(steps[:3])}, joined by arrows"
+    caption = f"Flow diagram with steps labeled {listed(steps)}"
     way = "top to bottom" if layout == "column" else "left to right"
     return caption, [f"The boxes run from {way}, each with one label.", _in_order(steps)]
+
+
+def _pipeline(rng: Random, sheet: Sheet) -> Told:
+    """Too many boxes to name, under the headings of its stages."""
+    stages, count = some(rng, STAGES, 3), rng.randint(6, 9)
+    labels, is_headed = some(rng, f"{PARTS}|{STEPS}", count), rng.random() < 0.6
+    at = [(130 + 260 * (n % 3) + rng.randint(-25, 25), 160 + 130 * (n // 3)) for n in range(count)]
+    _nodes(
+        rng,
+        sheet,
+        labels,
+        at,
+        [(n, n + rng.choice((1, 3)) if n % 3 < 2 and n + 3 < count else n - 1) for n in range(1, count)],
+    )
+    for index, stage in enumerate(stages * is_headed):
+        sheet.pen.rounded_rectangle((12 + 260 * index, 60, 248 + 260 * index, 480), 12, outline="#888")
+        sheet.text(130 + 260 * index, 90, stage, 21, bold=True, fit=220)
+    return f"Flow diagram with parts that include {listed(stages if is_headed else labels[:3])}", []
+
+
+def _illustration(rng: Random, sheet: Sheet) -> Told:
+    """Small pictures with labels, and sometimes a note that is no label."""
+    parts = [part.split(" ", 1) for part in some(rng, PICTURED, rng.randint(2, 6))]
+    across = min(len(parts), 3)
+    for index, (art, label) in enumerate(parts):
+        x, y = 780 * (index % across + 0.5) / across, (150 if len(parts) > 3 else 240) + 200 * (index // across)
+        sheet.emoji(x, y, art, rng.randint(90, 140))
+        sheet.text(x, y + 88, label, 20)
+        if index % across and rng.random() < 0.6:
+            sheet.pen.line((x - 780 / across + 80, y, x - 80, y), "#555", 3)
+    if rng.random() < 0.5:
+        sheet.text(390, 500, words.prose(rng, 1), 13)
+    labels = [label for _, label in parts]
+    return f"Diagram with parts labeled {listed(labels)}" if len(
+        parts
+    ) < 5 else f"Diagram with labels that include {listed(labels[:3])}", []
 
 
 def _blocks(rng: Random, sheet: Sheet) -> Told:
     hub, parts = pick(rng, f"Controller|Server|Processor|Gateway|{words.coined(rng)}"), some(rng, PARTS, 4)
     at = [(390, 270), (130, 150), (130, 390), (650, 150), (650, 390)]
     _nodes(rng, sheet, [hub, *parts], at, [(1, 0), (2, 0), (0, 3), (0, 4)])
-    return f"Block diagram with {hub} at the center, linked by arrows to {listed(parts)}", [
+    return f"Flow diagram with parts labeled {listed([*parts[::2], hub, *parts[1::2]])}", [
         f"On the left, arrows lead from {listed(parts[:2])} into {hub}.",
         f"On the right, arrows lead out to {listed(parts[2:])}.",
     ]
@@ -107,7 +149,7 @@ def _cycle(rng: Random, sheet: Sheet) -> Told:
     ]
     _nodes(rng, sheet, steps, at, [(n, (n + 1) % count) for n in range(count)])
     details = [f"The boxes run clockwise, with {steps[0]} at the top.", _in_order([*steps, steps[0]])]
-    return f"Cycle diagram with {NUMBERS[count]} stages in a loop: {listed(steps)}", details
+    return f"Flow diagram of a cycle, with steps labeled {listed(steps)}", details
 
 
 def _venn(rng: Random, sheet: Sheet) -> Told:

@@ -1,6 +1,7 @@
 """Receipts, bills, tickets, letters, forms and pages of text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -98,7 +99,9 @@ def receipt(rng: Random, photos: Sequence[Path]) -> Drawn:
         f"It lists {NUMBERS[len(items)]} item{'s' * (len(items) > 1)}, with prices on the right: {listed(items)}.",
         f"The total is {printed}{paid}." if printed else "No total is shown.",
     )
-    return captured(rng, paper, photos).drawn("document", caption, long, _fields(case(shop), date, printed))
+    drawn = captured(rng, paper, photos).drawn("document", caption, long, _fields(case(shop), date, printed))
+    pieces = ((date, f", dated {date}"), (printed, f", for a total of {printed}"))
+    return replace(drawn, if_read=tuple(piece for piece in pieces if piece[0]))
 
 
 def bill(rng: Random, photos: Sequence[Path]) -> Drawn:

@@ -1,17 +1,18 @@
-"""Packaged goods and book covers, on a shelf or against a blurred photo."""
+"""Packaged goods and book covers, before shelves or against a blurred photo."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from ..drawn import Drawn
 from ..fonts import face
 from . import words
 from .camera import askew, expose, photo
-from .goods import GOODS, SIZES, SMALL_PRINT
+from .goods import GOODS, SIZES, SMALL_PRINT, STAMPS
 from .sheet import CLEAR, COLORS, DARK, LIGHT, Sheet
 from .words import a, capital, pick, some
 
@@ -25,34 +26,57 @@ SHAPES = {
     "box": (380, 500, 20),
     "bag": (370, 500, 40),
 }
+SKINS = "#e8b89a|#d9a07e|#c68863|#8d5a3c|#f0c9b0"
+
+
+@dataclass(frozen=True)
+class Packet:
+    sheet: Sheet
+    caption: str
+    form: tuple[str, str]
+    if_read: tuple[tuple[str, str], ...]
 
 
 def packet(rng: Random, photos: Sequence[Path]) -> Drawn:
+    """The caption is of the packet alone: where it stands, and who holds it, is of no use to the one who asks."""
     row = pick(rng, GOODS, "\n")
-    item, phrase = _packet(rng, row)
-    shelved = rng.random() < 0.5
-    scene = _scene(rng, photos)
-    x, y = scene.width * rng.uniform(0.46, 0.54), scene.height * 0.47
-    scale = min(scene.height * rng.uniform(0.72, 0.84) / item.height, scene.width * 0.7 / item.width)
+    made, scene = _packet(rng, row), _scene(rng, photos)
+    item, x, y = made.sheet, scene.width * rng.uniform(0.44, 0.56), scene.height * 0.48
+    scale = min(scene.height * rng.uniform(0.68, 0.88) / item.height, scene.width * 0.7 / item.width)
     width, height = item.width * scale, item.height * scale
-    if shelved:
-        floor = y + height / 2
-        scene.image.paste(Image.blend(scene.image, Image.new("RGBA", scene.image.size, "#333"), 0.6))
-        scene.pen.rectangle((0, floor - 25, scene.width, floor + 12), "#aaa9a4")
-        scene.pen.rectangle((0, floor + 12, scene.width, floor + 58), pick(rng, "#ddd|#eee|#b22|#444"))
-        scene.pen.rectangle((x - 55, floor + 16, x + 55, floor + 54), pick(rng, "white|#fde43a"))
-        scene.text(x, floor + 35, f"{rng.randint(1, 19)}.{pick(rng, '99|49|95|50')}", 26, bold=True)
-        for side in (-1, 1):
-            other = rng.choice((item, _packet(rng, row)[0]))
-            wide, high = other.width * height * 0.9 / other.height, height * 0.9
-            for place in range(2):
-                center = x + side * (width / 2 + (wide + 14) * (place + 0.5) + 10)
-                scene.place(other, askew(rng, center, floor - high / 2 - 8, wide, high, 0.01))
-    scene.place(item, askew(rng, x, y, width, height, 0.025 if shelved else 0.13))
-    caption = f"{phrase}, on a store shelf." if shelved else f"{phrase}."
-    if shelved and "," not in phrase:
-        caption = f"{phrase} on a store shelf."
-    return expose(rng, scene).drawn("photo", words.fitting(caption, f"{phrase}."))
+    if rng.random() < 0.65:
+        _shelves(rng, scene, row, height * rng.uniform(0.45, 0.9))
+    is_held, skin, side = rng.random() < 0.6, pick(rng, SKINS), rng.choice((-1, 1))
+    wrist = (x + side * width * 0.5, y + height * 0.33)
+    if is_held:
+        scene.pen.line((*wrist, x + side * scene.width * 0.5, scene.height + 40), skin, int(width * 0.42))
+        scene.pen.circle(wrist, width * 0.3, skin)
+    scene.place(item, askew(rng, x, y, width, height, 0.13))
+    if is_held:
+        tips = [(wrist[0] - side * width * 0.05, wrist[1] - height * 0.1)]
+        tips += [(x - side * width * 0.5, y + height * (0.14 + 0.075 * finger)) for finger in range(4)]
+        for across, down in tips:
+            scene.pen.rounded_rectangle((across - 26, down - 16, across + 26, down + 16), 16, skin, "#0004")
+    drawn = expose(rng, scene).drawn("photo", made.caption)
+    snapshot = ImageOps.scale(drawn.picture, rng.uniform(0.55, 1))
+    return replace(drawn, picture=snapshot, form=made.form, if_read=made.if_read)
+
+
+def _shelves(rng: Random, scene: Sheet, row: str, height: float) -> None:
+    """Rows of other packets, a little out of focus, so that the OCR reads scraps of them."""
+    scene.image.paste(Image.blend(scene.image, Image.new("RGBA", scene.image.size, "#333"), 0.6))
+    floor = scene.height * rng.uniform(0.75, 0.95)
+    while floor > 0:
+        other = _packet(rng, row).sheet
+        width = other.width * height / other.height
+        for x in np.arange(rng.uniform(0, width / 2), scene.width + width, width + 12).tolist():
+            scene.place(other, askew(rng, x, floor - height / 2, width, height, 0.01))
+        scene.pen.rectangle((0, floor, scene.width, floor + 46), pick(rng, "#ddd|#eee|#b22|#444"))
+        x = rng.choice((60, scene.width - 60))
+        scene.pen.rectangle((x - 55, floor + 4, x + 55, floor + 42), pick(rng, "white|#fde43a"))
+        scene.text(x, floor + 23, f"{rng.randint(1, 29)}{pick(rng, '.99|.49|95|')}", 26, bold=True)
+        floor -= height + 70
+    scene.image.paste(scene.image.filter(ImageFilter.GaussianBlur(rng.uniform(1.5, 5))))
 
 
 def book(rng: Random, photos: Sequence[Path]) -> Drawn:
@@ -87,46 +111,49 @@ def _colors(rng: Random) -> list[str]:
     return rng.sample([rng.choice(list(DARK)), rng.choice([*LIGHT, "white", "white", "white"])], 2)
 
 
-def _packet(rng: Random, row: str) -> tuple[Sheet, str]:
-    """One container with its label, and the phrase that describes it."""
+def _packet(rng: Random, row: str) -> Packet:
     shapes, goods, varieties, art, sizes = row.split(";")
     goods, _, foreign = goods.partition("=")
-    shape, brand = pick(rng, shapes), words.name(rng)
-    variety = pick(rng, varieties) if rng.random() < 0.8 else ""
-    size = pick(rng, SIZES[sizes]) if rng.random() < 0.7 else ""
-    printed = goods
-    if foreign and rng.random() < 0.35:
-        printed, variety = foreign, ""
+    shape, brand = pick(rng, shapes), words.name(rng) if rng.random() < 0.9 else ""
+    variety = pick(rng, varieties) if rng.random() < 0.7 else ""
+    size = pick(rng, SIZES[sizes]) if rng.random() < 0.35 else ""
+    foreign = pick(rng, foreign) if foreign and rng.random() < 0.55 else ""
+    named = foreign or (goods if not art or rng.random() < 0.75 else "")
     base, accent = _colors(rng)
     ground, ink = COLORS[base], COLORS[accent]
     width, height, top = SHAPES[shape]
     item = _container(rng, shape, ground, ink)
     middle, room, fit = width / 2, height - top - 25, width * 0.78
-    band = (0, top + room * 0.03, width, top + room * 0.27)
-    outline = item.image.getchannel("A")
-    rng.choice((item.pen.rectangle, item.pen.rectangle, item.pen.ellipse))(band, ink)
+    outline, boldness = item.image.getchannel("A"), rng.uniform(0.45, 1)
+    if rng.random() < 0.5:
+        stamp = rng.choice((pick(rng, STAMPS), f"{rng.randint(1, 28):02}", words.day(rng), pick(rng, SMALL_PRINT)))
+        item.text(middle, top - 12 if top > 40 else top + 6, stamp, rng.randint(16, 24), "#555", fit=fit)
+    band = (middle * (1 - boldness), top + room * 0.05, middle * (1 + boldness), top + room * 0.25)
+    if brand:
+        rng.choice((item.pen.rectangle, item.pen.ellipse))(band, ink)
+        lettered = rng.choice((brand, brand, brand.upper()))
+        item.text(middle, top + room * 0.15, lettered, room * 0.15 * boldness, ground, bold=True, fit=fit * boldness)
     item.pen.rectangle((0, top + room * 0.88, width, top + room), ink)
-    item.text(middle, top + room * 0.15, rng.choice((brand, brand.upper())), room * 0.14, ground, bold=True, fit=fit)
     item.face = face(rng)
     case = rng.choice((str.upper, capital, capital))
-    goods_at, variety_at = rng.sample((0.35, 0.46), 2)
-    item.text(middle, top + room * goods_at, case(printed), room * 0.115, ink, bold=True, fit=fit)
-    if variety:
+    named_at, variety_at = rng.sample((0.35, 0.46), 2)
+    if named:
+        item.text(middle, top + room * named_at, case(named), room * 0.115, ink, bold=True, fit=fit)
+    if variety := variety * (not foreign):
         item.text(middle, top + room * variety_at, case(variety), room * 0.07, ink, fit=fit)
     if art:
         item.emoji(middle + rng.uniform(-25, 25), top + room * 0.665, art, int(room * 0.28))
     item.face = face(rng, "sans")
     notes = some(rng, SMALL_PRINT, 2)
-    item.text(middle, top + room * 0.84, notes[0], 13, ink, fit=fit)
+    item.text(middle, top + room * 0.84, notes[0], rng.randint(13, 20), ink, fit=fit)
     item.text(middle, top + room * 0.94, size or notes[1], 22 if size else 13, ground, fit=fit)
     _shade(rng, item, outline, rounded=shape not in ("box", "carton"))
-    contents = f"{goods} {variety}" if variety.endswith("mg") else f"{variety} {goods}".strip()
-    colors = f"{base} and {accent}"
-    holder = f"{shape} of {brand} {contents}"
-    amount = f", {size}" if size else ""
-    if shape in ("bottle", "jar"):
-        return item, f"A {holder}{amount}{',' * bool(size)} with {a(colors)} label"
-    return item, f"{capital(a(colors))} {holder}{amount}"
+
+    contents = (brand, goods, variety) if variety.endswith("mg") else (brand, foreign, variety, goods)
+    holder, colors = " ".join(filter(None, (shape, "of", *contents))), f"{base} and {accent}"
+    phrase = f"A {holder} with {a(colors)} label" if shape in ("bottle", "jar") else f"{capital(a(colors))} {holder}"
+    pieces = ((brand, f" {brand}"), (foreign, f" {foreign}"), (variety, f" {variety}"), (size, f", {size}"))
+    return Packet(item, f"{phrase}{f', {size}' * bool(size)}.", (shape, goods), tuple(it for it in pieces if it[0]))
 
 
 def _container(rng: Random, shape: str, ground: str, ink: str) -> Sheet:

@@ -14,15 +14,22 @@ Bikes built for the city:🚲|Grow your own garden:🌻|Simple tools for small t
 Read more this year:📚|Save for what matters:💰|Summer sale starts now:👟|Better coffee at home:☕"""
 SWITCHES = """Bluetooth|Dark mode|Location|Auto-update|Sounds|Backups|Airplane mode|Captions|Reminders|Sync|Large text
 Read receipts|Battery saver|Spell check"""
+COMMANDS = """Paste|Copy|Find|Replace|Page Color|Margins|Columns|Zoom|Sort|Filter|New Comment|Track Changes|Word Count
+Insert Table|Select All|Line Spacing|Borders|Rename|Duplicate|Print Preview|Share|Group|Rotate|Crop|Add Link|Spelling"""
+PANES = """Page Setup|Font|Export Options|Table Properties|Advanced Search|Format Shape|Print|Language|Document Details
+Import Data|Paragraph|Account Security|Insert Link|Display Options"""
 
 
 def screenshot(rng: Random) -> Drawn:
     paper, ink = ("#202226", "#eceef0") if rng.random() < 0.25 else ("white", "#1d1f22")
     accent = rng.choice([color for name, color in DARK.items() if name not in ("black", "dark blue")])
-    draw = rng.choice((_dialog, _dialog, _web_page, _web_page, _phone, _terminal, _settings, _sign_in))
+    forms = {_dialog: "dialog", _web_page: "web page", _sign_in: "web page", _phone: "phone app", _terminal: "terminal"}
+    forms |= {_settings: "settings pane", _toolbar: "toolbar", _menu: "menu", _options: "dialog", _slide: "slide"}
+    forms |= {_text_page: "document", _grid: "table"}
+    draw = rng.choice((*forms, _options, _toolbar, _text_page))
     sheet, subject, details = draw(rng, words.name(rng, spaces=False), paper, ink, accent)
     caption = f"Screenshot of {subject}.".replace('?".', '?"')
-    return sheet.drawn("screenshot", caption, words.sometimes_long(rng, caption, *details))
+    return sheet.drawn("screenshot", caption, words.sometimes_long(rng, caption, *details), form=forms[draw])
 
 
 def _button(sheet: Sheet, x: float, y: float, label: str, color: str, width: int = 124) -> None:
@@ -155,3 +162,77 @@ def _sign_in(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
     _button(sheet, 380, 375, action, accent, 290)
     sheet.text(380, 435, "Need help?", 14, ink)
     return sheet, f"the {app} {page} page, with empty fields for {listed(labels)}", []
+
+
+def _toolbar(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    sheet = Sheet(rng, rng.randint(620, 900), 150, paper)
+    tabs = ["File", *some(rng, "Home|Insert|Layout|Review|View|Design|Tools|Data|Help", 5)]
+    labels = some(rng, COMMANDS, rng.randint(4, 6))
+    sheet.pen.rectangle((0, 0, sheet.width, 34), accent)
+    for index, tab in enumerate(tabs):
+        sheet.text(45 + 90 * index, 17, tab, 15, "white")
+    for index, label in enumerate(labels):
+        x = sheet.width * (index + 0.5) / len(labels)
+        sheet.emoji(x, 76, pick(rng, "📋|🔍|📄|🖊|📊|🔗|🗂|✂"), 40)
+        sheet.text(x, 120, label, 14, ink, fit=sheet.width / len(labels) - 8)
+    return sheet, f"a toolbar with commands that include {listed(labels[:3])}", [f"Its tabs are {listed(tabs)}."]
+
+
+def _menu(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    labels = some(rng, COMMANDS, rng.randint(5, 10))
+    sheet = Sheet(rng, rng.randint(260, 380), 20 + 38 * len(labels), paper)
+    for index, label in enumerate(labels):
+        sheet.text(44, 29 + 38 * index, label + pick(rng, "||..."), 17, ink, "lm")
+        sheet.pen.rectangle((14, 21 + 38 * index, 30, 37 + 38 * index), outline=accent, width=2)
+    return sheet, f"a menu with options that include {listed(labels[:3])}", []
+
+
+def _options(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    title, labels = (
+        pick(rng, PANES),
+        some(rng, f"{SWITCHES}|Width|Height|Name|Size|Style|Author|Folder", rng.randint(3, 7)),
+    )
+    sheet = Sheet(rng, rng.randint(420, 600), 130 + 44 * len(labels), paper)
+    _title_bar(rng, sheet, title)
+    for index, label in enumerate(labels):
+        y = 68 + 44 * index
+        sheet.text(24, y, label, 15, ink, "lm")
+        sheet.pen.rectangle((190, y - 11, rng.choice((212, sheet.width - 24)), y + 11), outline="#888")
+    for index, label in enumerate(("Cancel", "OK")):
+        _button(sheet, sheet.width - 70 - 110 * index, sheet.height - 32, label, accent if index else "#777", 96)
+    return sheet, f"the {title} dialog, with options that include {listed(labels[:2])}", []
+
+
+def _slide(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    sheet, (headline, art) = Sheet(rng, 800, 450, paper), pick(rng, HEADLINES).split(":")
+    sheet.pen.rectangle((0, 0, 800, 96), accent)
+    sheet.text(40, 48, headline, 34, "white", "lm", True)
+    for index in range(rng.randint(2, 4)):
+        sheet.paragraph(50, 140 + 70 * index, words.prose(rng, 1), 19, 480, ink)
+    sheet.emoji(660, 260, art, 160)
+    return sheet, f'a slide titled "{headline}"', []
+
+
+def _text_page(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    sheet, is_headed = Sheet(rng, rng.randint(560, 820), rng.randint(260, 480), paper), rng.random() < 0.6
+    heading, y, text = pick(rng, f"{PANES}|About {app}|Getting Started"), 40.0, words.prose(rng, 12)
+    if is_headed:
+        sheet.text(30, y, heading, 27, accent, "lm", True)
+        y += 50
+    sheet.paragraph(30, y, text, 17, sheet.width - 60, ink)
+    opening = " ".join(text.split()[:5]).rstrip(".")
+    return sheet, f'a page of text headed "{heading}"' if is_headed else f'a page of text that begins "{opening}"', []
+
+
+def _grid(rng: Random, app: str, paper: str, ink: str, accent: str) -> Told:
+    heads = ["Name", *some(rng, "Amount|Quantity|Score|Hours|Balance|Age|Visits|Rank", rng.randint(2, 3))]
+    count = rng.randint(3, 8)
+    sheet = Sheet(rng, 170 * len(heads), 36 * (count + 1), paper)
+    sheet.pen.rectangle((0, 0, sheet.width, 36), accent)
+    for index, head in enumerate(heads):
+        sheet.text(10 + 170 * index, 18, head, 17, "white", "lm", True)
+        for row in range(1, count + 1):
+            value = str(rng.randint(1, 900)) if index else words.person(rng)
+            sheet.text(10 + 170 * index, 18 + 36 * row, value, 15, ink, "lm", fit=150)
+            sheet.pen.rectangle((170 * index, 36 * row, 170 * (index + 1), 36 * (row + 1)), outline="#aaa")
+    return sheet, f"a table with columns for {listed(heads)}", []

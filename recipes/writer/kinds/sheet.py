@@ -95,7 +95,9 @@ class Sheet:
             (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
             self.lines.append((text, (left, top, right, bottom)))
 
-    def drawn(self, kind: str, caption: str, long: str = "", fields: tuple[tuple[str, str], ...] = ()) -> Drawn:
+    def drawn(
+        self, kind: str, caption: str, long: str = "", fields: tuple[tuple[str, str], ...] = (), form: str = ""
+    ) -> Drawn:
         """The finished picture. A line that runs off the side keeps about the letters that show."""
         lines = []
         for text, (left, top, right, bottom) in self.lines:
@@ -104,7 +106,9 @@ class Sheet:
             if shown.strip("-") and 0 < (top + bottom) / 2 < self.height:
                 x0, y0, x1, y1 = np.clip(np.divide((left, top, right, bottom), self.image.size * 2), 0, 1).tolist()
                 lines.append(Printed(shown, (x0, y0, x1, y1)))
-        return Drawn(self.image.convert("RGB"), kind, tuple(lines), caption, fields, long=long)
+        return Drawn(
+            self.image.convert("RGB"), kind, tuple(lines), caption, fields, long=long, form=(form,) * bool(form)
+        )
 
 
 def _corners(box: Box) -> np.ndarray:

@@ -31,12 +31,12 @@ class Front:
 
 def draw_front(rng: Random) -> Drawn:
     """A building with one or two signs, seen from the street."""
-    layout = rng.choice(("front", "front", "front", "awning", "pole", "pole", "pair", "both"))
+    layout = rng.choice(("front", "front", "front", "awning", "pole", "pole", "pair", "pair", "both", "both"))
     front = Front(
         layout=layout,
         material=rng.choice(list(scenery.WALLS)),
         stories=rng.choice((1, 1, 2, 2, 3)),
-        awning=rng.choice(("red", "green", "blue", "black")) if layout == "awning" or rng.random() < 0.35 else "",
+        awning=rng.choice(("red", "green", "blue", "black")) if layout == "awning" or rng.random() < 0.15 else "",
         cars=tuple(rng.sample(("red", "blue", "white", "black"), rng.choice((0, 1, 1, 2, 3)))),
         tree=rng.random() < 0.55,
         lot=rng.random() < 0.4,

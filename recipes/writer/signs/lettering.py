@@ -24,6 +24,8 @@ COLORS = {
     "brown": (92, 56, 34),
 }
 INKS = {"white": ("red", "blue", "green", "black"), "yellow": ("black", "red", "blue")}
+SPLIT = 0.45
+"""How often a name's last word, such as "Hotel", is the small print."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,12 @@ def put_sign(rng: Random, picture: Image.Image, spot: Spot, name: str, plain: bo
 
     printed = name.upper() if rng.random() < 0.5 else name
     small = small_print(rng) if not plain and height > 55 and rng.random() < 0.5 else ""
+    large = printed
+    if is_split := not plain and height > 55 and len(printed.split()) > 1 and rng.random() < SPLIT:
+        large, small = printed.rsplit(maxsplit=1)
     face = font(rng, 40, "sans" if plain else None, bold=not color or rng.random() < 0.75)
     room = height * (0.7 if small else 0.92)
-    rows, size = _wrap(rng, printed, face, width * rng.uniform(0.8, 0.92), room)
+    rows, size = _wrap(rng, large, face, width * rng.uniform(0.8, 0.92), room)
     texts = [(row, face.font_variant(size=size)) for row in rows]
     if small:
         little = font(rng, 40, "sans")
@@ -93,7 +98,7 @@ def put_sign(rng: Random, picture: Image.Image, spot: Spot, name: str, plain: bo
             ImageDraw.Draw(picture).rectangle((x - 4, top + height / 2, x + 4, spot.ground), (70, 70, 72))
     matrix = _set_in(rng, picture, tile, spot, light)
     lines = tuple(Printed(text, _moved(box, matrix, picture.size)) for (text, _), box in zip(texts, boxes, strict=True))
-    return Sign(spot, name, printed, small, color, ink, lines)
+    return Sign(spot, name, printed, small * (not is_split), color, ink, lines)
 
 
 def _wrap(rng: Random, text: str, face: ImageFont.FreeTypeFont, width: float, height: float) -> tuple[list[str], int]:

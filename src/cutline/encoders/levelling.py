@@ -25,9 +25,10 @@ def levelled(quads: Sequence[Corners]) -> list[Corners]:
 def _direction(points: Points) -> complex:
     """The way that the text runs, as a unit vector. Long lines decide, since a short one's slant is mostly noise."""
     runs = points[:, 1] - points[:, 0]
-    axis = 1j ** round(np.angle((runs * abs(runs)).sum()) / (np.pi / 2))
-    order = np.argsort(np.angle(runs / axis))
-    weights = np.cumsum(abs(runs[order]) ** 2)
+    axis = 1j ** round(np.angle(runs.sum()) / (np.pi / 2))  # by most of the print, not by a chart's one long title
+    angles = np.angle(runs / axis)
+    order = np.argsort(angles)
+    weights = np.cumsum((abs(runs) ** 2 * (abs(angles) < np.pi / 3))[order])
     typical = order[np.searchsorted(weights, weights[-1] / 2)]
     is_slanted = abs((runs[typical] / axis).imag) > MIN_RISE * abs(points[typical, 3] - points[typical, 0])
     return complex(runs[typical] / abs(runs[typical]) if is_slanted else axis)

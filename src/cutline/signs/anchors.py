@@ -57,7 +57,7 @@ def propose_anchors(lines: Sequence[ReadLine], draft: str = "", *, garbled: bool
     """Best first. No line is in two graphs. `garbled` lets in the lines that look misread, to be read again."""
     named = named_words(draft, lines)
     scores = {
-        line: _score(line) * (1 + AGREEMENT_BONUS * agreed)
+        line: prominence(line) * (1 + AGREEMENT_BONUS * agreed)
         for line in map(without_contact, lines)
         if (agreed := not named.isdisjoint(line.words)) or not (is_scrap(line) or (not garbled and is_garbled(line)))
         if not is_watermark(line)
@@ -101,7 +101,7 @@ def focus_on(wanted: str, lines: Sequence[ReadLine]) -> Anchor | None:
     if line is None or not fold(wanted) or likeness(line) < FOCUS_SIMILARITY:
         return None
     others = [other for other in without_near_duplicates([line, *lines]) if other != line and not is_scrap(other)]
-    return Anchor(line, grow(line, others, wanted), _score(line))
+    return Anchor(line, grow(line, others, wanted), prominence(line))
 
 
 def without_namesakes(wanted: str, box: Box, lines: Sequence[ReadLine]) -> tuple[ReadLine, ...]:
@@ -116,7 +116,7 @@ def named_words(text: str, lines: Sequence[ReadLine]) -> set[ReadWord]:
     return {word for mention in naming_mentions(text, lines) for word in mention.words}
 
 
-def _score(line: ReadLine) -> float:
+def prominence(line: ReadLine) -> float:
     """About the height of the print, for a clear word or two in the middle of the photo."""
     left, top, right, bottom = line.box
     size = line.height * (min(len(fold(line.text)), 12) / 8) ** 0.5

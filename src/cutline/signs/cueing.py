@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from cutline.encoders.reading import ReadLine
 from cutline.language.words import count_words, fold
-from cutline.signs.anchors import propose_anchors
+from cutline.signs.anchors import prominence, propose_anchors
+from cutline.signs.noise import is_legible, is_scrap, without_near_duplicates
 from cutline.writing.cues import Cues
 from cutline.writing.facts import SCENES, Facts, split_notes
 from cutline.writing.fitting import omitted_spans
@@ -12,6 +13,7 @@ from cutline.writing.readings import phrase
 
 MAX_ANCHORS, MAX_CONCEPTS, MAX_SUBJECTS, MAX_NOTES = 4, 6, 8, 12
 PAGE_WORDS, WORDS_BESIDE_FIELDS = 45, 14
+LABEL_LINES = 7
 RUN_ON = ",;: "
 """At the end of a printed line these lead to the next, and the writer would copy them into its sentence."""
 
@@ -21,13 +23,19 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
         return tuple(text for text in texts if not omitted_spans(text, omit))[:most]
 
     lines = [line for line in facts.lines if not omitted_spans(line.text, omit)]
-    if is_scene := facts.kind in SCENES:
+    seen = list(facts.form)
+    if facts.is_packet:
+        text = _label(lines)
+    elif facts.kind in SCENES:
         text = [anchor.phrase for anchor in propose_anchors(lines, garbled=True)[:MAX_ANCHORS]]
+        seen = [concept.name for concept in facts.concepts]
     else:
-        text = _main_lines(lines, WORDS_BESIDE_FIELDS if len(facts.fields) > 1 else PAGE_WORDS)
+        upright = {cell.line for row in facts.rows for cell in row if cell.is_upright and facts.kind == "chart"}
+        level = [line for line in lines if line not in upright]
+        text = _main_lines(level, WORDS_BESIDE_FIELDS if len(facts.fields) > 1 else PAGE_WORDS)
     return Cues(
-        kind=facts.kind,
-        concepts=allowed([concept.name for concept in facts.concepts], MAX_CONCEPTS * is_scene),
+        kind="packet" if facts.is_packet else facts.kind,
+        concepts=allowed(seen, MAX_CONCEPTS),
         subjects=allowed(facts.subjects, MAX_SUBJECTS),
         text=tuple(text),
         fields=tuple((label, value.rstrip(RUN_ON)) for label, value in facts.fields if not omitted_spans(value, omit)),
@@ -36,10 +44,17 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
     )
 
 
+def _label(lines: Sequence[ReadLine]) -> list[str]:
+    """A packet's most prominent lines, from the top down. Its brand, goods and slogan make no one phrase."""
+    worded = [line for line in lines if not is_scrap(line)]
+    best = without_near_duplicates(sorted(worded, key=prominence, reverse=True))[:LABEL_LINES]
+    return [phrase(line.words).rstrip(RUN_ON) for line in lines if line in best]
+
+
 def _main_lines(lines: Sequence[ReadLine], budget: int) -> list[str]:
     """The largest print that fits, in reading order. Bare numbers, such as those along an axis, tell nothing alone."""
     worded: dict[str, ReadLine] = {}
-    for line in (line for line in lines if sum(map(str.isalpha, line.text)) > 1):
+    for line in filter(is_legible, lines):
         worded.setdefault(fold(line.text), line)
     kept = []
     for line in sorted(worded.values(), key=lambda line: -round(line.height, 2)):

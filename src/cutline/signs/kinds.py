@@ -33,7 +33,7 @@ MOST_WORDS: Mapping[Kind, int] = {"decoration": 0, "unclear": 0, "icon": 2, "log
 
 class KindFinder:
     def __init__(self, siglip: Siglip) -> None:
-        self._vectors = {kind: _embedded(siglip, texts) for kind, texts in descriptions().items()}
+        self._vectors = {kind: stored_vectors(siglip, texts) for kind, texts in descriptions().items()}
 
     def scores(self, picture: Image, vector: Floats) -> Scores:
         """The log odds of each kind that the pixels allow. A photo is always among them."""
@@ -73,7 +73,7 @@ def descriptions() -> Mapping[Kind, list[str]]:
     return cast(dict[Kind, list[str]], tomllib.loads(files(__package__).joinpath("kinds.toml").read_text("utf-8")))
 
 
-def _embedded(siglip: Siglip, texts: Sequence[str]) -> Floats:
+def stored_vectors(siglip: Siglip, texts: Sequence[str]) -> Floats:
     def embed(folder: Path) -> None:
         np.save(folder / "vectors.npy", siglip.embed_texts(texts))
 

@@ -13,6 +13,7 @@ MIN_CONFIDENCE = 0.8
 SURE_OF_UNKNOWN = 0.98
 SURE_OF_INITIALS = 0.9
 NEAR_DUPLICATE = 0.75
+MOSTLY_KNOWN = 0.7
 MARGIN = 0.08
 SMALL_PRINT, LARGE_PRINT = 0.05, 0.1
 
@@ -67,6 +68,12 @@ def is_garbled(line: ReadLine) -> bool:
         if word.confidence < SURE_OF_UNKNOWN or (is_broken_off and line.height < LARGE_PRINT):
             return True
     return False
+
+
+def is_legible(line: ReadLine) -> bool:
+    """Whether a line of a page has words that were read well enough to copy."""
+    needed = SURE_OF_INITIALS if familiarity(line) > MOSTLY_KNOWN else SURE_OF_UNKNOWN
+    return sum(map(str.isalpha, line.text)) > 1 and line.confidence >= needed
 
 
 def is_telling(lines: Sequence[ReadLine]) -> bool:

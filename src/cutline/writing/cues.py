@@ -1,6 +1,7 @@
 """The facts that were selected for one caption, and the two ways in which a model is told them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from cutline.record import Kind
 
@@ -22,9 +23,9 @@ SHORT_TASK, SHORT_LONG_TASK = "Write a short caption for this image.", "Describe
 
 @dataclass(frozen=True, kw_only=True)
 class Cues:
-    kind: Kind = "photo"
+    kind: Kind | Literal["packet"] = "photo"
     concepts: tuple[str, ...] = ()
-    """DIRM's visual concepts, likeliest first. About half are wrong."""
+    """DIRM's visual concepts, likeliest first, of which about half are wrong; or the form of a packet or a page."""
     subjects: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     """MACap's anchors, each as its graph of words, best first; or a page's main lines, in reading order."""

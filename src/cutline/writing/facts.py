@@ -18,13 +18,15 @@ _BETWEEN_NOTES = re.compile(r"[;\n]|(?<![a-z] \d)(?<![a-z] \d\d),(?!\d{3}\b)")  
 @dataclass(frozen=True, kw_only=True)
 class Facts:
     kind: Kind = "photo"
+    form: tuple[str, ...] = ()
+    """What sort of its kind it is, such as a line chart. A photo has one only if it shows a packet."""
     vector: Floats | None = field(default=None, compare=False, repr=False)
     """The picture as SigLIP sees it."""
     lines: tuple[ReadLine, ...] = ()
     rows: tuple[Row, ...] = field(default=(), compare=False, repr=False)
     """All that was read, exactly as it is printed, in reading order."""
     fields: tuple[tuple[str, str], ...] = ()
-    """A document's "from", "date" and "total", as they are printed."""
+    """A document's "from", "date" and "total", or a chart's "vertical axis", as they are printed."""
     concepts: tuple[Concept, ...] = ()
     """What SigLIP finds among the general words, for the writer."""
     keywords: tuple[Concept, ...] = ()
@@ -43,6 +45,10 @@ class Facts:
     """A person's words for what may be in it: its tags' keywords, and those found from the user's own list."""
     warnings: tuple[str, ...] = ()
     """Why any caption of this picture needs a look."""
+
+    @property
+    def is_packet(self) -> bool:
+        return self.kind == "photo" and bool(self.form)
 
     def record(self, image: str, captions: Sequence[Caption]) -> Record:
         text = tuple(TextLine(line.text, line.box, round(line.confidence, 3)) for line in self.lines)

@@ -27,6 +27,12 @@ class Cell:
     right: float
     middle: float
     height: float
+    rise: float = 0
+    """How far its end is above its start, or below."""
+
+    @property
+    def is_upright(self) -> bool:
+        return self.rise > self.right - self.left
 
     def shares_width(self, other: "Cell") -> bool:
         shared = min(self.right, other.right) - max(self.left, other.left)
@@ -51,11 +57,12 @@ def row_text(row: Sequence[Cell]) -> str:
 
 def _cells(lines: Sequence[ReadLine], size: tuple[int, int]) -> list[Cell]:
     quads = levelled([_corners(line) * np.array(size, np.float32) for line in lines])
-    cells = (
-        Cell(line, float(quad[:, 0].min()), float(quad[:, 0].max()), float(quad[:, 1].mean()), max(sides(quad)[1], 1))
-        for line, quad in zip(lines, quads, strict=True)
-    )
-    return sorted(cells, key=lambda cell: cell.middle)
+    return sorted(map(_cell, lines, quads), key=lambda cell: cell.middle)
+
+
+def _cell(line: ReadLine, quad: Corners) -> Cell:
+    across, down = quad.T.tolist()
+    return Cell(line, min(across), max(across), fmean(down), max(sides(quad)[1], 1), abs(down[1] - down[0]))
 
 
 def _corners(line: ReadLine) -> Corners:
@@ -131,7 +138,7 @@ def _with_words_joined(row: Row) -> Row:
     for cell in row[1:]:
         last = cells[-1]
         low, high = sorted((last.height, cell.height))
-        if cell.left - last.right < MAX_SPACE * low and high < 1.5 * low:
+        if cell.left - last.right < MAX_SPACE * low and high < 1.5 * low and not (last.is_upright or cell.is_upright):
             words, box = last.line.words + cell.line.words, enclosing([last.line.box, cell.line.box])
             cells[-1] = replace(last, line=replace(last.line, words=words, box=box, corners=None), right=cell.right)
         else:
