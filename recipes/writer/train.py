@@ -27,9 +27,9 @@ from recipes.writer.curriculum import Row, drawn_lessons, drawn_pictures, photo_
 from recipes.writer.drawn import Drawn
 
 COURSE = Course(passes=1, learning_rate=7e-4)
-REVISION = Course(passes=1, learning_rate=3.5e-4)
-EVERY_PHOTO, EVERY_SIGN = 7, 3
-"""What a revision goes over again, so that it is not forgotten."""
+REVISION = Course(passes=1, learning_rate=4.5e-4)
+EVERY_PHOTO, EVERY_SIGN = 4, 3
+"""What a revision goes over again, so that it is not forgotten. It sees each page and packet twice."""
 
 
 def seen_pictures(photos: Path, sight: Sight, *, revising: bool) -> list[Seen]:
@@ -45,7 +45,8 @@ def seen_pictures(photos: Path, sight: Sight, *, revising: bool) -> list[Seen]:
         return Seen(sight.see(made.picture), drawn_lessons(made, facts, Random(made.caption)))
 
     chosen = islice(written_photos(photos), 0, None, EVERY_PHOTO if revising else 1)
-    return [*starmap(written, chosen), *map(drawn, drawn_pictures(photos, EVERY_SIGN if revising else 1))]
+    pictures = [*starmap(written, chosen), *map(drawn, drawn_pictures(photos, EVERY_SIGN if revising else 1))]
+    return pictures + [it for it in pictures if revising and it.lessons[0].cues.kind != "photo"]
 
 
 def main() -> None:

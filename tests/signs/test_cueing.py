@@ -47,9 +47,9 @@ def test_a_pages_badly_read_lines_and_single_letters_are_not_told():
     assert select_cues(chart(*junk, *NAMES)).text == ("Swipe", "Tap", "Voice")
 
 
-def test_a_packets_lines_stay_apart_and_its_form_replaces_the_concepts():
+def test_a_packets_lines_stay_apart_without_shelf_prices_and_its_form_replaces_the_concepts():
     texts = ["Oakdale", "Whole Milk", "Since 1921"]
-    lines = tuple(line(text, (0.3, 0.2 + at / 9, 0.7, 0.3 + at / 9)) for at, text in enumerate(texts))
+    lines = tuple(line(text, (0.3, 0.2 + at / 9, 0.7, 0.3 + at / 9)) for at, text in enumerate([*texts, "2.49"]))
     cues = select_cues(Facts(form=("carton", "milk"), lines=lines, concepts=(Concept("bottle", 0.9),)))
     assert (cues.kind, cues.concepts, cues.text) == ("packet", ("carton", "milk"), tuple(texts))
 

@@ -13,7 +13,7 @@ from . import charts, collages, diagrams, documents, drawings, marks, packets, s
 
 
 def draw_kinds(photos: Path, seed: int = 0, skip: Collection[str] = ()) -> Iterator[Drawn]:
-    """About 400 pictures. Backgrounds come from the pictures under `photos`, less the file names in `skip`."""
+    """About 430 pictures. Backgrounds come from the pictures under `photos`, less the file names in `skip`."""
     suffixes = (".jpg", ".jpeg", ".png", ".webp")
     paths = sorted(path for path in photos.rglob("*") if path.suffix.lower() in suffixes and path.name not in skip)
     if not paths:
@@ -25,7 +25,7 @@ def draw_kinds(photos: Path, seed: int = 0, skip: Collection[str] = ()) -> Itera
         "letter": (4, partial(documents.letter, photos=paths)),
         "form": (2, partial(documents.form, photos=paths)),
         "page": (3, partial(documents.page, photos=paths)),
-        "packet": (110, partial(packets.packet, photos=paths)),
+        "packet": (130, partial(packets.packet, photos=paths)),
         "book": (4, partial(packets.book, photos=paths)),
         "collage": (24, partial(collages.collage, photos=paths)),
         "chart": (95, charts.chart),

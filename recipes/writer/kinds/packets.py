@@ -26,6 +26,8 @@ SHAPES = {
     "box": (380, 500, 20),
     "bag": (370, 500, 40),
 }
+LOOKS_OTHERWISE = 0.4
+"""Real packets look unlike these, so the writer must take the container from SigLIP and not from the drawing."""
 SKINS = "#e8b89a|#d9a07e|#c68863|#8d5a3c|#f0c9b0"
 
 
@@ -149,6 +151,8 @@ def _packet(rng: Random, row: str) -> Packet:
     item.text(middle, top + room * 0.94, size or notes[1], 22 if size else 13, ground, fit=fit)
     _shade(rng, item, outline, rounded=shape not in ("box", "carton"))
 
+    if rng.random() < LOOKS_OTHERWISE:
+        shape = rng.choice([shapes.partition("|")[0], "carton", pick(rng, "|".join(SHAPES))])
     contents = (brand, goods, variety) if variety.endswith("mg") else (brand, foreign, variety, goods)
     holder, colors = " ".join(filter(None, (shape, "of", *contents))), f"{base} and {accent}"
     phrase = f"A {holder} with {a(colors)} label" if shape in ("bottle", "jar") else f"{capital(a(colors))} {holder}"

@@ -45,8 +45,11 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
 
 
 def _label(lines: Sequence[ReadLine]) -> list[str]:
-    """A packet's most prominent lines, from the top down. Its brand, goods and slogan make no one phrase."""
-    worded = [line for line in lines if not is_scrap(line)]
+    """A packet's most prominent lines, from the top down. Its brand, goods and slogan make no one phrase.
+
+    A bare number is most often a price on the shelf behind it.
+    """
+    worded = [line for line in lines if not is_scrap(line) and any(map(str.isalpha, line.text))]
     best = without_near_duplicates(sorted(worded, key=prominence, reverse=True))[:LABEL_LINES]
     return [phrase(line.words).rstrip(RUN_ON) for line in lines if line in best]
 

@@ -55,7 +55,8 @@ class Refiner:
 
     def write(self, facts: Facts, brief: Brief) -> tuple[list[Caption], Facts]:
         voice = voice_for(self.view, brief, (self.guide.filter,) if self.guide else (), capable=self.capable)
-        facts = replace(facts, lines=tuple(settle_lines(self.view, facts.lines, "", signs=MAX_ANCHORS)))
+        if not facts.is_packet:  # its words are coined or foreign, and the model would make English ones of them
+            facts = replace(facts, lines=tuple(settle_lines(self.view, facts.lines, "", signs=MAX_ANCHORS)))
         cues = select_cues(facts, brief.omit)
         has_room_for_notes = brief.style != "title"
         drafting = _Drafting(self, voice, brief, facts, cues if has_room_for_notes else replace(cues, notes=()))
