@@ -261,3 +261,11 @@ class Forgetful(Trained):
 )
 def test_a_main_sign_that_was_left_out_gets_in_if_it_is_legible_and_the_sentence_stays_likely(sign, cost, text):
     assert write(Forgetful(cost), [sign])[0].text == text
+
+
+@pytest.mark.parametrize(("form", "told"), [((), "Text: Cleaning Place"), (("bottle",), "Text: Cleaningplace")])
+def test_a_packets_unknown_words_are_not_made_into_english_ones(form, told):
+    engine = Trained("A bottle.")
+    engine.score = SteerableEngine(liked=["Cleaning Place"]).score
+    write(engine, [line("CLEANINGPLACE")], facts=Facts(form=form))
+    assert told in engine.requests[0].prompt.splitlines()
