@@ -42,6 +42,7 @@ def sheets(work, *systems):
         sheet, lines = Image.new("RGB", (COLUMNS * SIDE, ON_A_SHEET // COLUMNS * SIDE), "white"), []
         for place, picture in enumerate(pictures[first : first + ON_A_SHEET]):
             shown, corner = decode(Path(picture)), (place % COLUMNS * SIDE, place // COLUMNS * SIDE)
+            shown.save(folder / f"picture-{first + place}.png")  # for small print
             shown.thumbnail((SIDE - 10, SIDE - 30))
             sheet.paste(shown, (corner[0], corner[1] + 26))
             ImageDraw.Draw(sheet).text(corner, f"#{first + place}", "red", ImageFont.load_default(22))
