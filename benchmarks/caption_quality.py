@@ -112,7 +112,7 @@ class Bench:
             print(f"subjects by {way}: {sum(map(self.has, subjects.values(), in_sentence))} of {len(records)} used")
 
     def kinds(self):
-        """Alt text, on the pictures at even and at odd places. Only the even ones were looked at in making the rules."""
+        """Alt text, on the pictures at even and at odd places. The rules were made on the even ones."""
         for name in ("receipts", "packets", "figures"):
             facts = json.loads((self.data / name / "facts.json").read_bytes())
             photos = [photo for photo in self.photos(name) if photo.name in facts]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import torch
 from typer.testing import CliRunner
@@ -59,6 +60,7 @@ def test_a_run_is_trained_scored_and_kept_from_other_uses(command, tmp_path):
     assert [row["caption"] for row in rows] == [tiny.SCENES[int(row["image_id"][:-4]) % 4] for row in rows]
 
     (tmp_path / "mmf").mkdir()
+    np.save(tmp_path / "mmf" / "0.npy", np.ones((2, 12), np.float32))
     (tmp_path / "notes.json").write_text("[]")
     refusals = {
         "trained on bottom-up features of width 12, and cannot use mmf": [
