@@ -153,6 +153,19 @@ def test_an_unread_name_stays_marked_if_the_model_is_sure_and_files_get_a_whole_
     assert [(it.text, it.verified_text) for it in write(Trained(named, plain, sure=False))] == [(plain, None)]
 
 
+def test_no_part_of_an_unread_name_comes_back():
+    named = [f"A speech by {name}." for name in ("Nora Quill", "Mayor Quill", "Senator Quill", "Quill")]
+    (caption,) = write(Trained(*named, "A speech by a woman.", sure=False))
+    assert caption.text == "A speech by a woman."
+
+
+@pytest.mark.parametrize(
+    ("draft", "kept"), [("A frosted frosted cake.", "A white cake."), ("A cake in Bora Bora.", "A cake in Bora Bora.")]
+)
+def test_a_word_said_twice_is_written_away_unless_it_is_a_name(draft, kept):
+    assert write(Trained(draft, "A white cake."))[0].text == kept
+
+
 def test_further_captions_take_the_anchors_then_other_parts_that_hold_and_differ():
     parts = ("shop\nA brick shop, Zula Cafe.", "dog\nA dog waits.", "tree\nAn oak in Paris.", "sky\nThe sky is grey.")
     captions = write(Trained(SHOP, parts=parts), [NAME, MENU, EXIT], absent=["dog"], count=5)

@@ -4,6 +4,7 @@ No sentence is patched. Only a word's spelling is settled afterwards, against th
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -35,6 +36,8 @@ LEGIBLE = 0.02
 WORTH_OF_A_WORD = 2.5
 """In nats: how much less likely a caption may be for each further word of the main sign, up to two."""
 MAX_OVERLAP = 0.55
+DOUBLED = re.compile(r"\b([a-z]+) \1\b")
+"""Only in lower case, since a name may say itself twice."""
 
 Inspect = Callable[[Sequence[Caption]], list[Caption]]
 """Adds the doubts about the scene."""
@@ -90,7 +93,7 @@ class _Drafting:
             raise PhotoError(ALL_OMITTED if self.brief.omit else "the model wrote no caption")
         if not focus and self.brief.style != "title" and self.facts.kind in SCENES:
             caption = self._with_main_sign(caption)
-        caption, avoided = self._without(_doubted, caption, attempt, ())
+        caption, avoided = self._without(_unsound, caption, attempt, ())
         safe, _ = self._without(_unverified, caption, attempt, avoided)
         if safe is not caption and not unverified(safe):
             is_reading = self._is_sure(self.voice.request(self.cues, (), sign), caption)
@@ -191,14 +194,16 @@ class _Drafting:
         return [line for line in self.facts.lines if not omitted_spans(line.text, self.brief.omit)]
 
 
-def _doubted(caption: Caption) -> list[str]:
-    return [caption.text[it.start : it.end].split()[-1] for it in caption.doubts if it.score < WORTH_REWRITING]
+def _unsound(caption: Caption) -> list[str]:
+    doubted = [caption.text[it.start : it.end].split()[-1] for it in caption.doubts if it.score < WORTH_REWRITING]
+    return doubted + DOUBLED.findall(caption.text)
 
 
 def _unverified(caption: Caption) -> list[str]:
-    """A quotation that opens with such a claim is stopped at its mark."""
+    """Every word of such a claim, or a surname would come back alone. A quotation is stopped at its mark."""
     opened = {start for start, _ in quotations(caption.text)}
-    return ['"' if it.start in opened else caption.text[it.start : it.end] for it in unverified(caption)]
+    claims = ('"' if it.start in opened else caption.text[it.start : it.end] for it in unverified(caption))
+    return [word for claim in claims for word in claim.split()]
 
 
 def _overlap(first: str, second: str) -> float:
