@@ -10,6 +10,9 @@ WORK/sheets, and writes lines such as "12a unchanged" to WORK/read.txt. `collect
 unchanged  true, specific and fluent: fit to publish
 edit       fit to publish once up to three words are changed
 unusable   false, or too thin to tell this picture from others of its subject
+
+The labels in readings/ are model-labelled. In news.tsv they are for the whole caption, but only its first sentence
+is kept, since the second is the publisher's.
 """
 
 import csv
