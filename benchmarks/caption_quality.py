@@ -94,7 +94,8 @@ class Bench:
         references, boxes = (json.loads((folder / name).read_bytes()) for name in ("references.json", "objects.json"))
         subjects = {}
         for record in self.caption("coco", {photo: {} for photo in self.photos("coco")}):
-            name = Path(record.image).name
+            if not boxes[name := Path(record.image).name]:
+                continue
             largest = max(boxes[name], key=lambda it: (it["box"][2] - it["box"][0]) * (it["box"][3] - it["box"][1]))
             words = [
                 text[start:end].lower()
