@@ -81,7 +81,7 @@ def test_a_run_is_edited_applied_and_undone(results):
     undone = cutline("undo")
     assert undone.stderr == "2 done, 0 skipped, 0 failed\n"
     assert [line for line in undone.stdout.splitlines() if ".txt" in line] == [restored]
-    assert "b.jpg.xmp: alt: 'A stone shop on a street.' -> (empty)" in undone.stdout
+    assert undone.stdout.splitlines().count(f"removed {Path('p/b.jpg.xmp').resolve()}, which Cutline had made") == 1
     assert (names(Path("p")), Path("p/a.txt").read_text()) == (["a.jpg", "a.txt", "b.jpg", "b.txt"], "Before")
     assert "nothing to undo" in str(cutline("undo").exception)
 

@@ -97,6 +97,11 @@ def test_the_adapter_is_told_the_selected_facts_in_the_form_that_it_was_trained_
     assert engine.requests[0].prompt == told + task
 
 
+def test_a_filing_mark_among_the_keywords_is_not_told():
+    write(engine := Trained(SHOP), facts=Facts(subjects=("accession 42", "bistro")))
+    assert engine.requests[0].prompt == "Tags: bistro\nCaption, photo, 20 words"
+
+
 def test_a_page_is_told_by_its_fields_and_its_worded_lines():
     facts = replace(KNOWN, kind="document", fields=(("total", "31.50"),), context="", subjects=())
     write(engine := Trained("A bill."), [NAME, line("10 20 30"), MENU], facts=facts)

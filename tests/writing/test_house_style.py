@@ -100,14 +100,14 @@ def test_a_position_gives_a_place_only_when_asked():
     tag(PHOTO, *IN_LISBON)
     assert texts("--template", "{caption} {place}") == texts() == ["A tram on a hill."]
     assert texts("--template", "{caption} {place}", "--gps") == ["A tram on a hill. Lisbon, Portugal"]
-    assert texts("--gps") == ["A tram on a hill (Lisbon, Portugal)."]
+    assert texts("--gps") == ["A tram on a hill (in Lisbon, Portugal)."]
     tag(PHOTO, "-XMP:City=Lisboa")
     assert texts("--gps") == ["A tram on a hill (Lisboa, Portugal)."]
 
 
 def test_a_title_is_short_is_written_and_is_undone():
     before = read_tags(tag(PHOTO, "-IPTC:City=Lisbon", "-XMP:Title=IMG_0042"))
-    assert texts("--also", "title", "--write", "embed") == ["A tram on a hill (Lisbon).", "Tram on a hill"]
+    assert texts("--also", "title", "--write", "embed") == ["A tram on a hill (in Lisbon).", "Tram on a hill"]
     assert read_tags(PHOTO)[TITLE] == read_tags(PHOTO)[IIM_TITLE] == ("Tram on a hill",)
     assert texts("--template", "{title}: {caption}") == ["A tram on a hill (Lisbon)."]  # ours is no tag to cite
     cutline("undo")

@@ -34,14 +34,18 @@ def undo(
 
     with closing(History()) as history, tallying(None, dry_run=dry_run) as tally:
         for result in undoing.undo(history, paths or (), dry_run=dry_run):
-            for restored in () if dry_run else _restored(result):
-                print(printable(f"restored {restored}"))
+            for line in () if dry_run else _what_was_done(result):
+                print(printable(line))
             tally.add(result)
         if not tally.counts:
             raise CutlineError("there is nothing to undo" + (f" for {', '.join(map(str, paths))}" if paths else ""))
 
 
-def _restored(result: "Result") -> list[str]:
+def _what_was_done(result: "Result") -> list[str]:
     if result.fresh:  # a document, which is put back whole
-        return [result.image]
-    return [change.summary() for change in result.outcome.changes] if result.outcome else []
+        return [f"restored {result.image}"]
+    lines = (
+        f"restored {it.summary()}" if it.target.path.exists() else f"removed {it.target.path}, which Cutline had made"
+        for it in (result.outcome.changes if result.outcome else ())
+    )
+    return list(dict.fromkeys(lines))

@@ -19,6 +19,7 @@ from cutline.photos.fingerprint import Fingerprint, digest
 from cutline.photos.metadata import keywords_in, read_all_tags, summarise, without_our_keywords
 from cutline.photos.sidecars import existing_sidecars
 from cutline.record import Record, Style
+from cutline.writing.facts import as_place
 
 MAX_TAGGED_PEOPLE = MAX_TAGGED_KEYWORDS = 20
 
@@ -56,7 +57,8 @@ def prepare(job: Job, twins: list[Path], txt_extension: str, earlier: Record | N
     metadata = summarise(sources := without_our_keywords(photo, sources))
     # What the template will say, the writer need not.
     people = () if job.options.template_uses("people") else metadata.people[:MAX_TAGGED_PEOPLE]
-    tagged = ", ".join(filter(None, (*people, None if job.options.template_uses(*PLACE_FIELDS) else metadata.place)))
+    place = None if job.options.template_uses(*PLACE_FIELDS) else metadata.place
+    tagged = ", ".join(filter(None, (*people, place and as_place(place))))
     options = replace(job.options, tagged=tagged) if tagged and job.options.tagged is None else job.options
     keywords = options.tagged_keywords or keywords_in(sources)[:MAX_TAGGED_KEYWORDS]
     options = replace(options, tagged_keywords=keywords)

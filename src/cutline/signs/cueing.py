@@ -36,12 +36,17 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
     return Cues(
         kind="packet" if facts.is_packet else facts.kind,
         concepts=allowed(seen, MAX_CONCEPTS),
-        subjects=allowed(facts.subjects, MAX_SUBJECTS),
+        subjects=allowed([it for it in facts.subjects if not _is_filing_mark(it)], MAX_SUBJECTS),
         text=tuple(text),
         fields=tuple((label, value.rstrip(RUN_ON)) for label, value in facts.fields if not omitted_spans(value, omit)),
         notes=allowed([*dict(facts.cited), *split_notes(facts.context), *split_notes(facts.tagged)], MAX_NOTES),
         story=facts.story,
     )
+
+
+def _is_filing_mark(keyword: str) -> bool:
+    """Such as "box 12" or "accession 42", which the writer would make a place or a brand of."""
+    return any(map(str.isdigit, keyword))
 
 
 def _label(lines: Sequence[ReadLine]) -> list[str]:

@@ -55,6 +55,11 @@ class Facts:
         return Record(image=image, kind=self.kind, captions=tuple(captions), text=text, concepts=self.keywords)
 
 
+def as_place(name: str) -> str:
+    """A note that the writer will not take for the name of a person, as it does a bare "Austin"."""
+    return f"in {name}"
+
+
 def split_notes(notes: str) -> list[str]:
     """There are three in "Maria, Lisbon, 2019"."""
     return [note for part in _BETWEEN_NOTES.split(notes) if (note := without_full_stop(part.strip()))]

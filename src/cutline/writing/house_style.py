@@ -17,6 +17,7 @@ from cutline.record import Caption, Evidence, Record, Source
 from cutline.writing.brief import briefs
 from cutline.writing.check import unverified
 from cutline.writing.edits import reworded, shifted
+from cutline.writing.facts import as_place
 from cutline.writing.fitting import omitted_spans
 
 DATE_FORMATS = ("%Y", "%B %Y", "%-d %B %Y")
@@ -50,8 +51,10 @@ class HouseStyle:
         if not self.options.gps or self.options.template_uses(*PLACE_FIELDS):
             return self.options
         found, tags = places.located(self.tags), self.tags
-        added = (new for new, old in ((found.city, tags.city), (found.country, tags.country)) if not old)
-        return replace(self.options, tagged=", ".join(filter(None, (self.options.tagged, *added))) or None)
+        pairs = ((found.city, tags.city), (found.country, tags.country))
+        added = ", ".join(new for new, old in pairs if new and not old)
+        note = as_place(added) if added and not tags.place else added
+        return replace(self.options, tagged=", ".join(filter(None, (self.options.tagged, note))) or None)
 
     def applied(self, record: Record) -> Record:
         captions = [_as_title(it, self.options) if it.style == "title" else it for it in record.captions]
