@@ -171,8 +171,8 @@ def test_one_pass_fills_every_field_and_resuming_opens_no_photo(album, monkeypat
     assert run(album, **flags)[1] == ["a.jpg", "b.jpg", "c.jpg"]
     found = read_tags(album / "a.jpg")
     assert [found[name] for name in (DESCRIPTION, ALT_TEXT, SUBJECT)] == [
-        ("caption: a red0 Ana, Lisbon",),
-        ("alt: a red0 Ana, Lisbon",),
+        ("caption: a red0 Ana, in Lisbon",),
+        ("alt: a red0 Ana, in Lisbon",),
         ("square",),
     ]
     assert read_tags(album / "b.xmp")[DESCRIPTION] == read_tags(album / "b.jpg")[DESCRIPTION] == ("caption: b red0",)

@@ -102,7 +102,7 @@ def test_a_position_gives_a_place_only_when_asked():
     assert texts("--template", "{caption} {place}", "--gps") == ["A tram on a hill. Lisbon, Portugal"]
     assert texts("--gps") == ["A tram on a hill (in Lisbon, Portugal)."]
     tag(PHOTO, "-XMP:City=Lisboa")
-    assert texts("--gps") == ["A tram on a hill (Lisboa, Portugal)."]
+    assert texts("--gps") == ["A tram on a hill (in Lisboa, Portugal)."]
 
 
 def test_a_title_is_short_is_written_and_is_undone():
