@@ -127,7 +127,10 @@ class _Attention(nn.Module):
     def forward(self, x: Tensor, grid: _Grid, source: KeysAndValues, visible: Tensor) -> Tensor:
         keys, values = source
         queries = grid.spread(self.query(x)).view(len(keys), -1, self.heads, keys.shape[-1]).transpose(1, 2)
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, visible)
+        if x.is_cpu:  # in bfloat16, the CPU's attention kernel is several times slower
+            queries, keys, values = queries.float(), keys.float(), values.float()
+        with torch.autocast("cpu", enabled=False):
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, visible)
         attended: Tensor = self.out(grid.pack(mixed.transpose(1, 2)))
         return attended
 

@@ -52,6 +52,8 @@ class Method(nn.Module, ABC, Generic[AnySettings]):
     title: ClassVar[str]
     reads_text: ClassVar[bool]
     presets: Mapping[str, AnySettings]
+    earlier_presets: Mapping[str, Sequence[AnySettings]] = {}
+    """What a preset was in earlier releases, so that the command which began a run still goes on with it."""
 
     def __init__(self, settings: AnySettings, words: Words, feature_width: int) -> None:
         super().__init__()

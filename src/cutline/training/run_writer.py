@@ -12,6 +12,7 @@ from cutline.language.claims import with_capitalised_names
 from cutline.language.sentences import close
 from cutline.record import Caption
 from cutline.training.features.extractor import features_of, words_of
+from cutline.training.features.palette import binned
 from cutline.training.method import Written
 from cutline.training.run_folder import Run
 from cutline.writing.brief import Brief
@@ -31,8 +32,9 @@ class TrainedModel:
         self.reads_text = self._model.reads_text
 
     def look(self, picture: Image, facts: Facts, count: int) -> "RunWriter":
+        colours = binned(picture) if self._model.settings.data.colours else None
         with self._lock:
-            features = features_of(*self._siglip.see(picture), *words_of(facts.lines))
+            features = features_of(*self._siglip.see(picture), *words_of(facts.lines), colours)
         if features.width != self._model.feature_width:
             raise CutlineError(
                 f"{self._model.settings.data.encoder} is no longer the encoder that the run was trained on"

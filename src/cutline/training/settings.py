@@ -25,6 +25,8 @@ class Section(BaseModel):
 class Data(Section):
     encoder: str = "google/siglip-base-patch16-224"
     """The SigLIP model that gives the regions of photos."""
+    colours: bool = False
+    """Add to each region and OCR token of a photo the shares of the colours in its box."""
     fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the training images to use."""
     held_out: Annotated[int, Field(ge=2)] = 500

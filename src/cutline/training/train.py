@@ -26,7 +26,7 @@ from cutline.training.marker import is_run
 from cutline.training.method import Method, Words
 from cutline.training.owning import owning
 from cutline.training.run_folder import Description, FeatureKind, Run
-from cutline.training.settings import Changes, RunSettings, Stress, changed
+from cutline.training.settings import Changes, RunSettings, Stress, changed, flattened
 from cutline.training.tensors import limit_threads
 from cutline.training.vocabulary import split_words
 
@@ -39,7 +39,9 @@ PATIENCE_WITH_PEERS = timedelta(hours=24)
 def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) -> Logbook | None:
     """The history, in the first process. A run that was begun goes on, and one that is finished is left alone."""
     method = run.methods[name]
-    settings: RunSettings = _with_whole_paths(changed(method.presets[preset], changes))
+    versions = (method.presets[preset], *method.earlier_presets.get(preset, ()))
+    candidates = [_with_whole_paths(changed(version, changes)) for version in versions]
+    settings = min(candidates, key=lambda candidate: len(_differences(run, name, candidate)))
     if settings.stress != Stress():
         raise CutlineError("the [stress] settings are for `cutline evaluate`, not for training")
     examples, held_out_names, source = _usable_examples(inputs, settings, with_text=method.reads_text)
@@ -110,12 +112,16 @@ def _refuse_other_settings(run: Run, name: str, settings: RunSettings) -> None:
     begun, advice = run.description(), "repeat the command that began it, or give --out a new folder"
     if begun.method != name:
         raise CutlineError(f"{run.folder} is a run of {begun.method}; {advice}")
-    asked = settings.model_dump()
-    for section, table in begun.settings.items():
-        for key, value in table.items():
-            if value != asked[section][key]:
-                now = asked[section][key]
-                raise CutlineError(f"{run.folder} was begun with {section}.{key} = {value!r}, not {now!r}; {advice}")
+    if differences := _differences(run, name, settings):
+        raise CutlineError(f"{run.folder} was begun with {differences[0]}; {advice}")
+
+
+def _differences(run: Run, name: str, settings: RunSettings) -> list[str]:
+    """Where a begun run's settings are not these. A setting that is newer than the run has the paper's value there."""
+    if not run.has_begun() or (begun := run.description()).method != name:
+        return []
+    then, now = flattened(changed(run.methods[name].presets["paper"], begun.settings)), flattened(settings)
+    return [f"{key} = {value!r}, not {now[key]!r}" for key, value in then.items() if value != now[key]]
 
 
 def _describe(

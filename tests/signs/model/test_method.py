@@ -52,6 +52,12 @@ def test_beams_on_one_anchor_stay_with_it(write):
     ] * 4
 
 
+def test_beams_make_up_the_number_when_the_anchors_run_out(write):
+    anchored, filled = ([it.text for it in write(f"decoding.vary={how}", n=5).captions] for how in ("anchors", "both"))
+    assert (len(anchored), len(set(filled))) == (2, 5)
+    assert filled[:2] == anchored
+
+
 def test_reranking_gives_a_single_caption(write):
     assert [caption.text for caption in write("decoding.rerank=5").captions] == ["a shop called ZULA CAFE is open"]
 

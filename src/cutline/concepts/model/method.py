@@ -12,7 +12,7 @@ from cutline.concepts.model.concept_words import concept_words
 from cutline.concepts.model.explain import explain
 from cutline.concepts.model.losses import concept_loss, self_critical_loss
 from cutline.concepts.model.network import CachedWriting, Network, Seen
-from cutline.concepts.model.settings import PRESETS, DirmSettings
+from cutline.concepts.model.settings import EARLIER_PRESETS, PRESETS, DirmSettings
 from cutline.metrics import CiderScorer
 from cutline.training.features.features import BOX, Features
 from cutline.training.features.load import Sample
@@ -28,6 +28,7 @@ class Dirm(Method[DirmSettings]):
     title = "DIRM"
     reads_text = False
     presets = PRESETS
+    earlier_presets = EARLIER_PRESETS
 
     def __init__(self, settings: DirmSettings, words: Words, feature_width: int) -> None:
         super().__init__(settings, words, feature_width)
@@ -48,8 +49,8 @@ class Dirm(Method[DirmSettings]):
             self._reward = CiderScorer(map(self._references, train))
         if self.network.refines:
             # From the start each concept has its frequency as its score, which a bias would take long to learn.
-            frequency = torch.stack([self._mentioned(sample) for sample in train[:10_000]]).mean(dim=0)
-            self.network.concepts.bias.data = frequency.logit(eps=1e-4)
+            mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in train[:10_000]])
+            self.network.concepts.bias.data = mentioned.mean(dim=0).logit(eps=1e-4)
         return self
 
     def stages(self) -> list[Stage]:
@@ -63,15 +64,15 @@ class Dirm(Method[DirmSettings]):
     def forward(self, batch: Sequence[Sample], stage: Stage, step: int) -> dict[str, Tensor]:
         """L = L_XE + λ L_RL, with the second term in the second stage alone."""
         images = [sample.features() for sample in batch]
-        seen = self._see(images)
+        seen = self.see(images)
         terms = {"words": self._cross_entropy(seen, batch)}
         if self.network.refines and self.settings.loss.concepts:
-            mentioned = torch.stack([self._mentioned(sample) for sample in batch]).to(self.device)
+            mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in batch]).to(self.device)
             terms["concepts"] = self.settings.loss.concepts * concept_loss(seen.concept_logits, mentioned)
         if stage.name == REINFORCED:
             # The captions are drawn from the model as it will be used, and the gradient must be that model's.
             self.eval()
-            terms["reward"] = self.settings.reinforcement.weight * self._self_critical(self._see(images), batch)
+            terms["reward"] = self.settings.reinforcement.weight * self._self_critical(self.see(images), batch)
             self.train()
         return terms
 
@@ -79,12 +80,12 @@ class Dirm(Method[DirmSettings]):
     def write(
         self, images: Sequence[Features], n: int = 1, beam: int | None = None, references: Sequence[Sequence[str]] = ()
     ) -> list[Written]:
-        seen, decoding = self._see(images), self.settings.decoding
+        seen, decoding = self.see(images), self.settings.decoding
         width, max_words = max(n, beam or decoding.beam), self.settings.data.max_words
         found = beam_search(CachedWriting(self.network, seen), len(images), width, max_words, decoding.length_power)
         return explain(self.network, seen, [best[:n] for best in found], self.vocabulary, self._concepts)
 
-    def _see(self, images: Sequence[Features]) -> Seen:
+    def see(self, images: Sequence[Features]) -> Seen:
         sizes = self.settings.model
         regions, present = padded([image.regions[:, :-BOX] for image in images], self.device, sizes.regions)
         if self.training and sizes.region_dropout:
@@ -123,8 +124,9 @@ class Dirm(Method[DirmSettings]):
         """With their END: a reward that is blind to it teaches a model to stop at "with a"."""
         return [[*self._split(caption), self.vocabulary.words[END]] for caption in sample.example.captions]
 
-    def _mentioned(self, sample: Sample) -> Tensor:
-        words = {word for caption in sample.example.captions for word in self._split(caption)}
+    def mentioned(self, captions: Sequence[str]) -> Tensor:
+        """(K,): 1 for each concept that one of the captions has."""
+        words = {word for caption in captions for word in self._split(caption)}
         mentioned = torch.zeros(len(self._concepts))
         mentioned[[self._concepts[word] for word in words & self._concepts.keys()]] = 1
         return mentioned

@@ -44,6 +44,7 @@ class Network(nn.Module):
         self.decoder = CaptionDecoder(sizes, vocabulary)
         self.to_words = nn.Linear(sizes.width, vocabulary)
         self.refines = bool(concepts)
+        self._lift, self._pools_concepts = sizes.lift, sizes.pooled_concepts
         if self.refines:
             self.concepts = ConceptLayer(sizes, len(concepts))
             self.gate = LearnedGate(sizes.width, len(concepts))
@@ -53,7 +54,8 @@ class Network(nn.Module):
         """(images, M, feature width) and (images, M)."""
         related = self.encoder(regions, present)
         pooled = related.sum(dim=1) / present.sum(dim=1, keepdim=True)
-        concept_logits = self.concepts(related) if self.refines else pooled[:, :0]
+        read = pooled[:, None].expand_as(related) if self._pools_concepts else related
+        concept_logits = self.concepts(read) if self.refines else pooled[:, :0]
         return Seen(self.decoder.transformer.remember(related, present), pooled, concept_logits)
 
     def forward(self, seen: Seen, words: Tensor, past: Cache | None = None) -> Prediction:
@@ -65,7 +67,8 @@ class Network(nn.Module):
         if not self.refines:
             return Prediction(logits, logits[:, :0], cache)
         image = places // (words.numel() // len(seen.pooled))
-        refined = self.gate(states, seen.pooled, image) * seen.concept_logits.sigmoid().index_select(0, image)
+        scores = self._lift * seen.concept_logits.sigmoid()
+        refined = self.gate(states, seen.pooled, image) * scores.index_select(0, image)
         return Prediction(self.mapping(logits, refined), refined, cache)
 
 

@@ -15,6 +15,7 @@ from cutline.training.settings import (
     Share,
     Training,
     Weight,
+    changed,
 )
 
 
@@ -27,6 +28,10 @@ class Architecture(LayerSizes):
     """K."""
     concept_weights: Literal["shared", "separate"] = "shared"
     """The paper has one W0 for all regions, so that every twentieth concept has the same weights."""
+    pooled_concepts: bool = False
+    """Ours: read every concept from the mean of F, not from the one region that the concatenation gives it."""
+    lift: Annotated[float, Field(gt=0)] = 1.0
+    """Ours: o is multiplied by this. As the paper has it, a concept adds 1 to its word's logit at most."""
     refinement: Literal["scatter", "dense", "none"] = "scatter"
     """The last two are the ablations of section 4.3: without scatter mapping, and without refinement."""
     region_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
@@ -79,3 +84,4 @@ PRESETS = {
         decoding=Decoding(length_power=1.0),
     ),
 }
+EARLIER_PRESETS = {"cpu": [changed(PRESETS["cpu"], {})]}

@@ -11,7 +11,7 @@ from cutline.signs.model.fusion import within_limits
 from cutline.signs.model.labels import Labels
 from cutline.signs.model.network import Network
 from cutline.signs.model.objective import Objective, Phase
-from cutline.signs.model.settings import PRESETS, MacapSettings
+from cutline.signs.model.settings import EARLIER_PRESETS, PRESETS, MacapSettings
 from cutline.signs.model.views import AnchorView, choose, write_views
 from cutline.training.features.features import Features
 from cutline.training.features.load import Sample
@@ -23,6 +23,7 @@ class Macap(Method[MacapSettings]):
     title = "MACap"
     reads_text = True
     presets = PRESETS
+    earlier_presets = EARLIER_PRESETS
 
     def __init__(self, settings: MacapSettings, words: Words, feature_width: int) -> None:
         super().__init__(settings, words, feature_width)

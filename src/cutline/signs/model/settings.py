@@ -5,7 +5,18 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from cutline.training import settings
-from cutline.training.settings import Count, Data, LayerSizes, Natural, RunSettings, Section, Share, Training, Weight
+from cutline.training.settings import (
+    Count,
+    Data,
+    LayerSizes,
+    Natural,
+    RunSettings,
+    Section,
+    Share,
+    Training,
+    Weight,
+    changed,
+)
 
 
 class Architecture(LayerSizes):
@@ -71,8 +82,8 @@ class Decoding(settings.Decoding):
     """How many tokens join the anchor under "around" and "random"."""
     duplicate: Share = 0.6
     """A token is no further anchor if its spelling has this cosine with an earlier one's."""
-    vary: Literal["anchors", "beams"] = "anchors"
-    """What several captions for an image differ in."""
+    vary: Literal["anchors", "beams", "both"] = "anchors"
+    """What several captions for an image differ in. With "both", beams make up the number when anchors run out."""
     diversity: Weight = 1.0
     """ω of Eq. 17."""
     rerank: Natural = 0
@@ -103,7 +114,7 @@ PRESETS = {
         ),
     ),
     "cpu": MacapSettings(
-        data=Data(held_out=200),
+        data=Data(held_out=200, colours=True),
         model=Architecture(
             width=128, heads=4, feed_forward=256, fusion_layers=1, drafter_layers=2, refiner_layers=1, layout=True
         ),
@@ -114,3 +125,4 @@ PRESETS = {
         decoding=Decoding(beam=3, length_power=1.0),
     ),
 }
+EARLIER_PRESETS = {"cpu": [changed(PRESETS["cpu"], {"data": {"colours": False}})]}

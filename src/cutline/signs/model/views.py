@@ -35,9 +35,9 @@ def write_views(
 ) -> list[list[AnchorView]]:
     """For each image its views, best anchor first. One without a second anchor gets `n` beams at least."""
     decoding = settings.decoding
-    count = max(n, decoding.rerank) if decoding.vary == "anchors" and decoding.refine else 1
+    count = max(n, decoding.rerank) if decoding.vary != "beams" and decoding.refine else 1
     graphs, chances = _propose(network, seen, decoding, labels, count)
-    width = max(beam, n) if count == 1 or (graphs.anchor == NO_ANCHOR).any() else beam
+    width = max(beam, n) if count == 1 or decoding.vary == "both" or (graphs.anchor == NO_ANCHOR).any() else beam
     limits = len(graphs.image), width, settings.data.max_words, decoding.length_power
     if decoding.refine:
         found = beam_search(Refining(network, seen, graphs), *limits)
@@ -65,6 +65,9 @@ def choose(views: Sequence[AnchorView], decoding: Decoding, n: int) -> list[tupl
     distinct: dict[tuple[int, ...], tuple[AnchorView, Hypothesis]] = {}
     for index in order:  # two anchors that are both passed over in silence give the same words
         distinct.setdefault(captions[index].words, (views[index], captions[index]))
+    for rank in range(n if decoding.vary == "both" else 0):
+        for view in (view for view in views if rank < len(view.beams)):
+            distinct.setdefault(view.beams[rank].words, (view, view.beams[rank]))
     return list(distinct.values())[:n]
 
 

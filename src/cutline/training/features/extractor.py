@@ -9,16 +9,29 @@ from cutline.encoders.reading import ReadLine
 from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 from cutline.training.features.features import Features, rows
+from cutline.training.features.palette import palettes
 
 GRID = 7
 WHOLE: Box = (0, 0, 1, 1)
 CELLS: list[Box] = [(x / GRID, y / GRID, (x + 1) / GRID, (y + 1) / GRID) for y in range(GRID) for x in range(GRID)]
 
 
-def features_of(vector: Floats, patches: Floats, words: Sequence[str] = (), boxes: Sequence[Box] = ()) -> Features:
-    """Fifty regions: the whole photo, then a grid of 7 by 7."""
-    regions = rows(np.concatenate([vector[None], pool(patches, CELLS)]), [WHOLE, *CELLS])
-    return Features(regions, rows(pool(patches, boxes), boxes), tuple(words))
+def features_of(
+    vector: Floats,
+    patches: Floats,
+    words: Sequence[str] = (),
+    boxes: Sequence[Box] = (),
+    colours: np.ndarray | None = None,
+) -> Features:
+    """Fifty regions: the whole photo, then a grid of 7 by 7. With `binned` colours, each row has its palette too."""
+
+    def described(looks: Floats, places: Sequence[Box]) -> Floats:
+        if colours is not None:  # it weighs as much as all the rest
+            looks = np.hstack([looks, palettes(colours, places) * np.linalg.norm(looks, axis=1, keepdims=True)])
+        return rows(looks, places)
+
+    regions = described(np.concatenate([vector[None], pool(patches, CELLS)]), [WHOLE, *CELLS])
+    return Features(regions, described(pool(patches, boxes), boxes), tuple(words))
 
 
 def words_of(lines: Sequence[ReadLine]) -> tuple[list[str], list[Box]]:

@@ -40,7 +40,7 @@ def choose_source(
     if regions is None:
         if with_text and _has_words_alone(examples):
             return WordsAlone(with_text=True)
-        return Photos(settings.data.encoder, settings.stress, with_text=with_text)
+        return Photos(settings.data.encoder, settings.stress, with_text=with_text, with_colours=settings.data.colours)
     if with_text and (unread := [example.image for example in examples if example.words is None]):
         raise CutlineError(f"with --features, the OCR tokens must come with the data, and {unread[0]} has none")
     files = sorted(regions.iterdir()) if regions.is_dir() else [regions]

@@ -22,6 +22,7 @@ from cutline.runtime.cores import physical_cores, threads
 from cutline.runtime.lazy import Lazy
 from cutline.training.data.example import Example
 from cutline.training.features.extractor import features_of, words_of
+from cutline.training.features.palette import binned
 from cutline.training.features.source import Extracted, Source
 from cutline.training.features.towers import best_tower
 from cutline.training.settings import Stress
@@ -30,6 +31,7 @@ from cutline.writing.readings import tidy_lines
 
 class _Loaded(NamedTuple):
     pixels: Floats
+    colours: np.ndarray | None
     words: Sequence[str] = ()
     boxes: Sequence[Box] = ()
 
@@ -38,16 +40,17 @@ class Photos(Source):
     kind = "siglip"
     lacking = "no photo (--images names the folder)"
 
-    def __init__(self, encoder: str, stress: Stress, *, with_text: bool) -> None:
+    def __init__(self, encoder: str, stress: Stress, *, with_text: bool, with_colours: bool = False) -> None:
         super().__init__(with_text=with_text)
-        self._encoder, self._stress = encoder, stress
+        self._encoder, self._stress, self._with_colours = encoder, stress, with_colours
         self._reader, self._reading = Lazy(_load_ocr), threading.Lock()
 
     def identity(self, example: Example) -> object | None:
         if example.photo is None:
             return None
         file = str(example.photo.resolve()), stamp(example.photo)
-        return self._encoder, *file, self.given_text(example), *self._stress.of_the_photo().items()
+        extras = [*self._stress.of_the_photo().items(), *["colours"] * self._with_colours]
+        return self._encoder, *file, self.given_text(example), *extras
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
         tower, waiting = best_tower(self._encoder), iter(wanted.items())
@@ -58,7 +61,7 @@ class Photos(Source):
                 if usable := {key: found for key, found in loaded.items() if found is not None}:
                     vectors, patches = tower.see(np.stack([found.pixels for found in usable.values()]))
                     for at, (key, found) in enumerate(usable.items()):
-                        yield key, features_of(vectors[at], patches[at], found.words, found.boxes)
+                        yield key, features_of(vectors[at], patches[at], found.words, found.boxes, found.colours)
 
     def _load(self, side: int, example: Example) -> _Loaded | None:
         assert example.photo is not None
@@ -66,12 +69,13 @@ class Photos(Source):
             photo = damaged(decode(example.photo), self._stress)
         except PhotoError:
             return None
+        looks = pixels_of(photo, side), binned(photo) if self._with_colours else None
         if not self.with_text:
-            return _Loaded(pixels_of(photo, side))
+            return _Loaded(*looks)
         if example.words is not None and example.word_boxes is not None:
-            return _Loaded(pixels_of(photo, side), example.words, example.word_boxes)
+            return _Loaded(*looks, example.words, example.word_boxes)
         with self._reading:  # the OCR takes every core by itself
-            return _Loaded(pixels_of(photo, side), *words_of(tidy_lines(self._reader().read(photo))))
+            return _Loaded(*looks, *words_of(tidy_lines(self._reader().read(photo))))
 
 
 def _load_ocr() -> Reader:
