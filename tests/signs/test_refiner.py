@@ -182,6 +182,26 @@ def test_further_captions_take_the_anchors_then_other_parts_that_hold_and_differ
     ]
 
 
+class Batching(Trained):
+    batches = 0
+
+    def expect(self, prompts):
+        pass
+
+    def generate(self, requests):
+        self.batches += 1
+        return super().generate(requests)
+
+
+@pytest.mark.parametrize(("first", "batches"), [(SHOP, 1), ("A brick shop.", 3)])
+def test_further_captions_are_drafted_with_the_first_and_come_out_the_same(first, batches):
+    engines = [kind(first, parts=["sky\nThe sky is grey."]) for kind in (Trained, Batching)]
+    in_turn, together = (write(engine, [NAME, MENU], count=4) for engine in engines)
+    assert together == in_turn
+    assert engines[1].batches == batches
+    assert len(set(engines[1].requests)) == len(engines[1].requests)
+
+
 def test_a_server_is_asked_for_each_anchor():
     def answer(prompt):
         return 'A board offers "Fresh bagles".' if "Make it about" in prompt else SHOP

@@ -22,10 +22,13 @@ def colour_of(thing: Thing, text: str) -> re.Match[str] | None:
     return _ONE_COLOUR.search(text, max(thing.start - 8, 0), thing.start)
 
 
+def question(thing: Thing) -> str:
+    return f"Answer in one word. What color {'are' if thing.is_plural else 'is'} the {thing.name}?"
+
+
 def colour_odds(view: SteerableView, thing: Thing) -> dict[str, float]:
     """The log odds of each colour against the rest. Empty if the model would rather say something else."""
-    asked = f"Answer in one word. What color {'are' if thing.is_plural else 'is'} the {thing.name}?"
-    scores = np.array(view.score(asked, [colour.title() for colour in ANSWERS]))
+    scores = np.array(view.score(question(thing), [colour.title() for colour in ANSWERS]))
     if np.logaddexp.reduce(scores) < math.log(0.5):
         return {}
     return {colour: float(scores[at] - np.logaddexp.reduce(np.delete(scores, at))) for at, colour in enumerate(ANSWERS)}

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.concepts.gate import PLURALIZER, word_forms
 from cutline.concepts.keywords import calibrated
 from cutline.concepts.scene import log_odds, question
-from cutline.engines.protocol import Request, SteerableView
+from cutline.engines.protocol import BatchingView, Request, SteerableView
 from cutline.language.sentences import has_a_sentence
 from cutline.language.things import Thing
 from cutline.record import Concept
@@ -36,13 +36,19 @@ def opinions(view: SteerableView, candidates: Sequence[Concept]) -> Floats:
 
     The caption itself is no such witness, since its writer was told the concepts.
     """
+    if isinstance(view, BatchingView):
+        view.expect([_question(candidate) for candidate in candidates])
     sketch = view.generate([Request(SHORT_TASK, SKETCH_TOKENS, stop=has_a_sentence)])[0].text
 
     def row(candidate: Concept) -> tuple[float, ...]:
         name, chance = candidate.name.lower(), min(candidate.score, 0.999)
-        singular = PLURALIZER.singular(name)
-        seen = log_odds(view, question(Thing(0, 0, name, is_plural=name != singular))) or 0
-        is_said = any(find(form, sketch) for form in (name, *word_forms(singular)))
+        seen = log_odds(view, _question(candidate)) or 0
+        is_said = any(find(form, sketch) for form in (name, *word_forms(PLURALIZER.singular(name))))
         return np.log(chance / (1 - chance)), seen, is_said, 1
 
     return np.array([row(candidate) for candidate in candidates], np.float32)
+
+
+def _question(candidate: Concept) -> str:
+    name = candidate.name.lower()
+    return question(Thing(0, 0, name, is_plural=name != PLURALIZER.singular(name)))

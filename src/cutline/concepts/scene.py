@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cutline.concepts import colours
 from cutline.encoders.siglip import Siglip
-from cutline.engines.protocol import SteerableView, View
+from cutline.engines.protocol import BatchingView, SteerableView, View
 from cutline.language.things import Thing, things
 from cutline.language.words import content_words
 from cutline.record import MISFIT, Caption, Doubt, Evidence
@@ -36,16 +36,25 @@ class SceneCheck:
 
     def inspect(self, captions: Sequence[Caption]) -> list[Caption]:
         """English captions that `check` has marked, with evidence for what is found and doubts for what is not."""
-        return [self._inspected(caption) if self._facts.kind in SCENES else caption for caption in captions]
+        if self._facts.kind not in SCENES:
+            return list(captions)
+        if isinstance(self._view, BatchingView):
+            named = [(thing, caption.text) for caption in captions for thing in self._named(caption)]
+            self._view.expect([question(thing) for thing, _ in named])
+            self._view.expect([colours.question(thing) for thing, text in named if colours.colour_of(thing, text)])
+        return [self._inspected(caption) for caption in captions]
 
-    def _inspected(self, caption: Caption) -> Caption:
-        cited = [piece for piece in caption.evidence if piece.source != "concept"]
-        named = [
+    def _named(self, caption: Caption) -> list[Thing]:
+        """The things that only the picture can vouch for."""
+        return [
             thing
             for thing in things(caption.text)
-            if not is_covered((thing.start, thing.end), cited)
+            if not is_covered((thing.start, thing.end), _cited(caption))
             and _singular(thing.name.split()[-1]) not in self._vouched
         ]
+
+    def _inspected(self, caption: Caption) -> Caption:
+        cited, named = _cited(caption), self._named(caption)
         answered = [(thing, score) for thing in named if (score := self._probability(thing)) is not None]
         claims = [(thing.start, thing.end, score) for thing, score in answered]
         claims += [
@@ -94,6 +103,10 @@ def log_odds(view: SteerableView, asked: str) -> float | None:
     """Of "Yes" against "No". None if the model would rather say something else."""
     yes, no = view.score(asked, ["Yes", "No"])
     return yes - no if max(yes, no) > math.log(0.25) else None
+
+
+def _cited(caption: Caption) -> list[Evidence]:
+    return [piece for piece in caption.evidence if piece.source != "concept"]
 
 
 def _chance(odds: float) -> float:

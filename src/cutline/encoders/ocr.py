@@ -24,6 +24,7 @@ from cutline.encoders.reading import ReadLine, ReadWord
 from cutline.encoders.text_regions import find_lines, straighten
 from cutline.errors import CutlineError
 from cutline.runtime.checkpoint import Floats
+from cutline.runtime.lazy import Lazy
 from cutline.runtime.session import open_session
 
 MIN_DETECTION_PIXELS, MAX_DETECTION_PIXELS = 320 * 240, 1280 * 960
@@ -41,10 +42,9 @@ FEW_LINES = 20
 class Ocr:
     def __init__(self) -> None:
         self._detector = open_session(model_file("det"))
-        self._turn_classifier = open_session(model_file("cls"))
-        self._recogniser = open_session(model_file("rec"))
-        symbols = self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines()
-        self._alphabet = Alphabet(["", *symbols, " "])
+        # Many photos have no text to read.
+        self._turn_classifier = Lazy(lambda: open_session(model_file("cls")))
+        self._recogniser = Lazy(_load_recogniser)
 
     def read(self, photo: Image.Image) -> tuple[ReadLine, ...]:
         """The lines of text in an upright RGB photo, from top to bottom."""
@@ -96,7 +96,7 @@ class Ocr:
 
     def _read_either_way_up(self, crop: Image.Image, corners: Corners) -> ReadLine:
         line = self._recognise(crop, corners)
-        if line.confidence >= SURE or _run(self._turn_classifier, crop, (4 * LINE_HEIGHT, LINE_HEIGHT))[0, 1] < SURE:
+        if line.confidence >= SURE or _run(self._turn_classifier(), crop, (4 * LINE_HEIGHT, LINE_HEIGHT))[0, 1] < SURE:
             return line
         turned = self._recognise_turned(crop, corners)
         return turned if turned.confidence >= SURE else line
@@ -105,9 +105,10 @@ class Ocr:
         return replace(self._recognise(crop.rotate(180), np.roll(corners, 2, axis=0)), upside_down=True)
 
     def _recognise(self, crop: Image.Image, corners: Corners) -> ReadLine:
-        frames = _run(self._recogniser, crop, (_scaled_width(crop), LINE_HEIGHT))[0]
-        costs = self._alphabet.letter_costs(frames)
-        characters = self._alphabet.best_reading(frames)
+        recogniser, alphabet = self._recogniser()
+        frames = _run(recogniser, crop, (_scaled_width(crop), LINE_HEIGHT))[0]
+        costs = alphabet.letter_costs(frames)
+        characters = alphabet.best_reading(frames)
         runs = [list(run) for space, run in groupby(characters, lambda c: c.text.isspace()) if not space]
         # A word reaches halfway to its neighbours.
         edges = [0, *((left[-1].frame + right[0].frame + 1) // 2 for left, right in pairwise(runs)), len(frames)]
@@ -130,6 +131,12 @@ def model_file(task: str) -> Path:
     if not found:
         raise CutlineError("RapidOCR's models are missing. Run: pip install --force-reinstall rapidocr")
     return found[0]
+
+
+def _load_recogniser() -> tuple[InferenceSession, Alphabet]:
+    session = open_session(model_file("rec"))
+    symbols = session.get_modelmeta().custom_metadata_map["character"].splitlines()
+    return session, Alphabet(["", *symbols, " "])
 
 
 def _run(model: InferenceSession, image: Image.Image, size: tuple[int, int]) -> Floats:

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import onnxruntime
 from onnxruntime import InferenceSession, SessionOptions, get_available_providers
 
 from cutline.runtime.cores import threads
+from cutline.runtime.lazy import Lazy
 
 GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 """Each comes only with a build of ONNX Runtime that the user chose for it."""
@@ -21,5 +23,19 @@ def open_session(model: Path | bytes, *, gpu: bool = False, cores: int = 0) -> I
     options.intra_op_num_threads = cores or threads()
     # Several sessions take turns, and an idle one's spinning threads would slow the one at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.use_env_allocators", str(int(_shares_memory())))
+    options.enable_mem_pattern = False  # it would set aside one more block for each size of picture
     source = model if isinstance(model, bytes) else str(model)
     return InferenceSession(source, options, providers=[*(gpu_providers() if gpu else ()), "CPUExecutionProvider"])
+
+
+@Lazy
+def _shares_memory() -> bool:
+    """Sessions take turns, so one pool of working memory serves them all. Each would else keep its own peak."""
+    kind = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    place = onnxruntime.OrtMemoryInfo("Cpu", kind, 0, onnxruntime.OrtMemType.DEFAULT)
+    try:
+        onnxruntime.create_and_register_allocator(place, onnxruntime.OrtArenaCfg({}))
+    except RuntimeError:  # the program that imported us has a pool of its own
+        return False
+    return True

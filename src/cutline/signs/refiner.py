@@ -6,11 +6,11 @@ No sentence is patched. Only a word's spelling is settled afterwards, against th
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from cutline.encoders.reading import ReadLine
-from cutline.engines.protocol import LogitFilter, Request, SteerableView, View
+from cutline.engines.protocol import BatchingView, LogitFilter, Reply, Request, SteerableView, View
 from cutline.errors import PhotoError
 from cutline.language.sentences import quotations, without_full_stop
 from cutline.language.shorten import shorten
@@ -63,8 +63,11 @@ class Refiner:
         cues = select_cues(facts, brief.omit)
         has_room_for_notes = brief.style != "title"
         drafting = _Drafting(self, voice, brief, facts, cues if has_room_for_notes else replace(cues, notes=()))
+        wants_others = brief.count > 1 and brief.one_sentence
+        if wants_others and isinstance(voice.view, BatchingView) and not brief.focus:
+            drafting.write_ahead()
         captions = [first := drafting.best()]
-        if brief.count > 1 and brief.one_sentence:
+        if wants_others:
             captions += drafting.others(first)[: brief.count - 1]
         return captions, self.guide.credit(drafting.facts, captions) if self.guide else drafting.facts
 
@@ -78,6 +81,12 @@ class _Drafting:
     brief: Brief
     facts: Facts
     cues: Cues
+    _replies: dict[Request, Reply] = field(default_factory=dict)
+
+    def write_ahead(self) -> None:
+        """Draft the further captions in one batch with the first, on the guess that it will quote the main sign."""
+        main = " ".join(anchor.phrase for anchor in propose_anchors(self._quotable())[:1])
+        self._generate([self.voice.request(self.cues), *self._other_requests(main)[1]])
 
     def best(self) -> Caption:
         wanted = self.brief.focus
@@ -105,14 +114,7 @@ class _Drafting:
 
     def others(self, first: Caption) -> list[Caption]:
         """One for each further anchor (MACap, Eq. 17), then other parts of the scene, if they hold and differ."""
-        anchors = unsaid_anchors(first.text, self._quotable())[: self.brief.count - 1]
-        cues = replace(self.cues, notes=())
-        requests = [
-            self.voice.request(replace(cues, text=tuple(dict.fromkeys((*cues.text, it.phrase)))), (), it.phrase)
-            for it in anchors
-        ]
-        if (left := self.brief.count - 1 - len(anchors)) and self.facts.kind in SCENES:
-            requests += self.voice.other_parts(cues, left)
+        anchors, requests = self._other_requests(first.text)
         about = [*anchors, *[None] * (len(requests) - len(anchors))]
         kept = [first]
         for caption, anchor in zip(self._written(requests, about, with_notes=False), about, strict=True):
@@ -120,6 +122,22 @@ class _Drafting:
             if holds and all(_overlap(caption.text, earlier.text) <= MAX_OVERLAP for earlier in kept):
                 kept.append(caption)
         return kept[1:]
+
+    def _other_requests(self, said: str) -> tuple[Sequence[Anchor], list[Request]]:
+        anchors = unsaid_anchors(said, self._quotable())[: self.brief.count - 1]
+        cues = replace(self.cues, notes=())
+        requests = [
+            self.voice.request(replace(cues, text=tuple(dict.fromkeys((*cues.text, it.phrase)))), (), it.phrase)
+            for it in anchors
+        ]
+        if (left := self.brief.count - 1 - len(anchors)) and self.facts.kind in SCENES:
+            requests += self.voice.other_parts(cues, left)
+        return anchors, requests
+
+    def _generate(self, requests: Sequence[Request]) -> list[Reply]:
+        if new := [request for request in dict.fromkeys(requests) if request not in self._replies]:
+            self._replies.update(zip(new, self.voice.view.generate(new), strict=True))
+        return [self._replies[request] for request in requests]
 
     def _with_main_sign(self, caption: Caption) -> Caption:
         """MACap's re-ranking: a second try is told to use the whole sign, and wins if it reads nearly as well."""
@@ -160,7 +178,7 @@ class _Drafting:
         self, requests: Sequence[Request], about: Sequence[Anchor | None], *, with_notes: bool = True
     ) -> list[Caption]:
         captions = []
-        for request, reply, anchor in zip(requests, self.voice.view.generate(requests), about, strict=True):
+        for request, reply, anchor in zip(requests, self._generate(requests), about, strict=True):
             draft = self.voice.read(request, reply)
             text, lines = settle_draft(self.refiner.view, SHORT_TASK, draft.text, self.facts.lines)
             self.facts = replace(self.facts, lines=tuple(lines))

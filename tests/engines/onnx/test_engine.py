@@ -79,6 +79,18 @@ def test_a_batch_gives_what_its_requests_give_alone(engine):
     assert together[2].text.startswith("A sign")
 
 
+def test_expected_prompts_share_a_pass_and_keep_their_scores(engine, monkeypatch):
+    prompts, passes, decode = ["Is there a cat?", "Is there a dog?", "What color?"], [], engine._model.decode
+    alone = [engine.look(NOISE).score(prompt, ["A"])[0] for prompt in prompts]
+    monkeypatch.setattr(engine._model, "decode", lambda *inputs: passes.append(inputs) or decode(*inputs))
+    view = engine.look(NOISE)
+    view.expect(prompts)
+    for prompt in prompts:
+        view.generate([Request(prompt, 1)])
+    assert len(passes) == 2  # the picture with the first prompt, and then the others
+    assert [view.score(prompt, ["A"])[0] for prompt in prompts] == pytest.approx(alone, abs=1e-4)
+
+
 def test_filters_and_stops_steer_each_request(engine):
     view = engine.look(NOISE)
 

@@ -1,6 +1,5 @@
 """SmolVLM's chat format, put together from tokens so that no text can pass for a control token."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,9 +8,11 @@ from tokenizers import Tokenizer
 
 class Chat:
     def __init__(self, tokenizer_file: Path) -> None:
-        definition = json.loads(tokenizer_file.read_bytes())
-        self._controls: dict[str, int] = {token["content"]: token["id"] for token in definition["added_tokens"]}
-        self._tokenizer = Tokenizer.from_str(json.dumps(definition | {"added_tokens": []}))
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        added = self._tokenizer.get_added_tokens_decoder()
+        self._controls: dict[str, int] = {token.content: number for number, token in added.items()}
+        self._tokenizer.add_special_tokens([token.content for token in added.values() if not token.special])
+        self._tokenizer.encode_special_tokens = True  # as the plain text that they spell
         self.end = self._controls["<end_of_utterance>"]
         self.never_written = [token for token in self._controls.values() if token != self.end]
 

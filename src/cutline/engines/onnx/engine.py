@@ -66,6 +66,9 @@ class OnnxView:
                 search.advance(own)
         return [search.reply() for search in searches]
 
+    def expect(self, prompts: Sequence[str]) -> None:
+        self._tree.expect([self._chat.after_photo(prompt) for prompt in prompts], adapted=self._adapted)
+
     def score(self, prompt: str, replies: Sequence[str]) -> list[float]:
         opening = self._chat.after_photo(prompt)
         tokenised = [tuple(self._chat.reply(reply)) for reply in replies]

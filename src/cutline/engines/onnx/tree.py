@@ -27,7 +27,11 @@ class TokenTree:
         self._waiting: list[Floats] = list(opening)
         self._adapted = [False] * len(opening)
         self._opening = len(opening)
-        self._run_waiting()  # on its own, since the attention kernel takes its first run for a single sequence
+
+    def expect(self, sequences: Sequence[Sequence[int]], *, adapted: bool = False) -> None:
+        """Have these join the next run. A run reads all the weights, so a further token in it costs little."""
+        for tokens in sequences:
+            self._node(tokens, adapted)
 
     def logits_after(self, sequences: Sequence[Sequence[int]], *, adapted: bool = False) -> Floats:
         """The next token's logits after each sequence: (sequences, vocabulary)."""
@@ -47,7 +51,7 @@ class TokenTree:
         return node
 
     def _run_waiting(self) -> None:
-        while batch := self._waiting[:MAX_NEW_TOKENS]:
+        while batch := self._waiting[: MAX_NEW_TOKENS if self._states else self._trunk()]:
             known, length = len(self._states), len(self._states) + len(batch)
             visible = np.zeros((len(batch), length), bool)
             for row, node in zip(visible, range(known, length), strict=True):
@@ -55,6 +59,11 @@ class TokenTree:
             self._make_room(length)
             self._states.extend(self._model.decode(np.stack(batch), self._adapted[known:length], visible, self._cache))
             del self._waiting[: len(batch)]
+
+    def _trunk(self) -> int:
+        """How many nodes come before the first branch. The attention kernel takes its first run for one sequence."""
+        parents = self._parents[:MAX_NEW_TOKENS]
+        return next((node for node, parent in enumerate(parents) if parent != node - 1), len(parents))
 
     def _ancestry(self, node: int) -> list[int]:
         nodes = []
