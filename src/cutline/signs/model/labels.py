@@ -35,6 +35,9 @@ class Labels:
         best = (word for word in mentioned if self._mentions[word.tokens[0]] == most)
         return list(dict.fromkeys(token for word in best for token in word.tokens))
 
+    def mentions(self, token: int) -> bool:
+        return any(token in word.tokens for caption in self.captions for word in caption)
+
     def graph(self, anchor: int | None) -> set[int]:
         """The tokens that share a caption with the anchor."""
         copied = ({token for word in caption for token in word.tokens} for caption in self.captions)

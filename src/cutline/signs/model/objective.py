@@ -147,12 +147,16 @@ class Objective:
         }
 
     def _diversity_term(self, scores: Tensor, draft: Tensor | None) -> Terms:
-        """One caption of each image is read under the best anchor and under the second."""
+        """One caption of each image is read under the best anchor and under the second.
+
+        Only where a caption teaches what to write under the second. Elsewhere, gibberish would be the most different.
+        """
         network, seen, images = self._network, self._seen, torch.arange(len(scores), device=scores.device)
         ranks = top_anchors(seen, scores, 2, self._settings.decoding.duplicate, partial(network.graphs, seen, images))
-        if len(ranks) < 2:
+        seconds = ranks[1].anchor.tolist() if len(ranks) > 1 else []
+        if not (taught := [image for image, anchor in enumerate(seconds) if self._labels[image].mentions(anchor)]):
             return {}
-        images = images[ranks[1].anchor != NO_ANCHOR]
+        images = images[taught]
         graphs = Graphs.join([rank.select(images) for rank in ranks])
         views = torch.searchsorted(self._image, graphs.image)
         read, present = network.refiner.read(seen, graphs), self._present[views]
