@@ -2,7 +2,7 @@
 
 python -m benchmarks.dirm_concepts DATA FOLDER [SECTION.KEY=VALUE ...]
 
-It trains five runs in FOLDER by cross-entropy, from the same weights and on the same batches, and scores them on the
+It trains seven runs in FOLDER by cross-entropy, from the same weights and on the same batches, and scores them on the
 val split. A run that was stopped goes on. Perfect concepts are the words of an image's own captions.
 """
 
@@ -45,12 +45,14 @@ class Perfect(Dirm):
         return replace(super().see(images), concept_logits=known.logit(eps=1e-6))
 
 
-AS_PRINTED = ("model.lift=1.0", "model.pooled_concepts=false")
+AS_PRINTED = ("model.lift=1.0", "model.pooled_concepts=false", "model.named_concepts=false")
 RUNS = {
     "No concepts": ("none", Dirm, ("model.refinement=none", *AS_PRINTED)),
     "As the paper has them": ("printed", Dirm, AS_PRINTED),
     "As the paper has them, perfect": ("printed-perfect", Perfect, ("loss.concepts=0", *AS_PRINTED)),
+    "Pooled and lifted": ("lifted", Dirm, ("model.named_concepts=false",)),
     "Ours": ("ours", Dirm, ()),
+    "Ours, without scatter mapping": ("ours-dense", Dirm, ("model.refinement=dense",)),
     "Ours, perfect": ("ours-perfect", Perfect, ("loss.concepts=0",)),
 }
 

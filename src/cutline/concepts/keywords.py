@@ -36,7 +36,7 @@ MORE = "more_keywords.txt"
 class ConceptFinder:
     def __init__(self, siglip: Siglip) -> None:
         self._siglip = siglip
-        self._text_vectors = lru_cache(maxsize=8)(self._stored_text_vectors)
+        self.text_vectors = lru_cache(maxsize=8)(self._stored_text_vectors)
 
     def find(self, photo_vector: Floats, vocabulary: Sequence[str] = ()) -> tuple[Concept, ...]:
         """The likeliest concepts, best first, from `vocabulary` or else the general one."""
@@ -57,14 +57,14 @@ class ConceptFinder:
 
         None depends on the other names, so a word scores the same in any list.
         """
-        cosines = self._text_vectors(names) @ photo_vector
-        background = (self._text_vectors(BROAD) @ photo_vector).mean()
+        cosines = self.text_vectors(names) @ photo_vector
+        background = (self.text_vectors(BROAD) @ photo_vector).mean()
         broad = [name.casefold() in BROAD for name in names]
         return np.stack(np.broadcast_arrays(cosines, background, broad, 1), axis=1).astype(np.float32)
 
     def _stored_text_vectors(self, names: tuple[str, ...]) -> Floats:
         if names == keyword_vocabulary():  # the concepts' are there already
-            return np.concatenate([self._text_vectors(general_vocabulary()), self._text_vectors(_listed(MORE))])
+            return np.concatenate([self.text_vectors(general_vocabulary()), self.text_vectors(_listed(MORE))])
         prompts = [PROMPT.format(name.lower()) for name in names]  # SigLIP was trained on lower case
 
         def embed(folder: Path) -> None:

@@ -77,8 +77,8 @@ class Method(nn.Module, ABC, Generic[AnySettings]):
     ) -> list[Written]:
         """Up to `n` captions for each image. `references` serve the measures and the oracles alone."""
 
-    def prepare(self, train: Sequence[Sample]) -> Self:
-        """Take from the training set whatever learning needs besides the batches."""
+    def prepare(self, train: Sequence[Sample], encoder: str | None = None) -> Self:
+        """Take whatever learning needs besides the batches. `encoder` is the SigLIP that made the features, if any."""
         return self
 
     def optimiser(self) -> torch.optim.Optimizer:

@@ -58,7 +58,8 @@ def train(name: str, preset: str, changes: Changes, inputs: Inputs, run: Run) ->
         description = _describe(name, settings, inputs, source, samples)
         words = on_main(accelerator, lambda: _begin(run, description, method, settings, learnt))
         torch.manual_seed(settings.training.seed)
-        model = method(settings, words, description.features.width).prepare(learnt)
+        encoder = settings.data.encoder if source.kind == "siglip" else None
+        model = method(settings, words, description.features.width).prepare(learnt, encoder)
         if accelerator.is_main_process:
             _announce(model, learnt, held_out, accelerator)
         history = Trainer(accelerator, run, model, learnt, held_out).train()

@@ -4,7 +4,13 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
+from cutline.concepts.keywords import ConceptFinder
+from cutline.encoders.siglip import Siglip
+from cutline.errors import CutlineError, note
 from cutline.language.words import FUNCTION_WORDS
+from cutline.runtime.checkpoint import Floats
 from cutline.training.vocabulary import Vocabulary
 
 CONTENT_TAGS = ("NN", "VB", "JJ")
@@ -21,3 +27,13 @@ def concept_words(captions: Sequence[Sequence[str]], vocabulary: Vocabulary, cou
         )
     known = (word for word in uses if word in vocabulary and word not in FUNCTION_WORDS)
     return sorted(known, key=lambda word: (-uses[word], word))[:count]
+
+
+def name_vectors(encoder: str, names: Sequence[str], width: int) -> Floats:
+    """SigLIP's unit vector for each name, padded to the features' `width`. All 0 if `encoder` cannot read text."""
+    try:
+        vectors = ConceptFinder(Siglip(encoder)).text_vectors(tuple(names))
+    except CutlineError as error:
+        note(f"The concepts are learnt without their names: {error}")
+        return np.zeros((len(names), width), np.float32)
+    return np.pad(vectors, [(0, 0), (0, width - vectors.shape[1])])

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from cutline.concepts.model.concept_words import concept_words
+from cutline.concepts.model.concept_words import concept_words, name_vectors
 from cutline.concepts.model.explain import explain
 from cutline.concepts.model.losses import concept_loss, self_critical_loss
 from cutline.concepts.model.network import CachedWriting, Network, Seen
@@ -44,13 +45,17 @@ class Dirm(Method[DirmSettings]):
         count = 0 if settings.model.refinement == "none" else settings.model.concepts
         return {"words": vocabulary.words, "concepts": concept_words(captions, vocabulary, count)}
 
-    def prepare(self, train: Sequence[Sample]) -> Self:
+    def prepare(self, train: Sequence[Sample], encoder: str | None = None) -> Self:
         if self.settings.reinforcement.steps:
             self._reward = CiderScorer(map(self._references, train))
         if self.network.refines:
             # From the start each concept has its frequency as its score, which a bias would take long to learn.
             mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in train[:10_000]])
             self.network.concepts.bias.data = mentioned.mean(dim=0).logit(eps=1e-4)
+        if self.network.names and encoder:
+            photos = torch.tensor(np.array([sample.features().regions[0, :-BOX] for sample in train[:10_000]]))
+            names = name_vectors(encoder, list(self._concepts), self.feature_width)
+            self.network.names.learn(torch.tensor(names), photos)
         return self
 
     def stages(self) -> list[Stage]:

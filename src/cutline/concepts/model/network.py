@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from cutline.concepts.model.decoder import CaptionDecoder
 from cutline.concepts.model.encoder import RelationalEncoder
-from cutline.concepts.model.refinement import ConceptLayer, Dense, LearnedGate, Scatter
+from cutline.concepts.model.refinement import ConceptLayer, Dense, LearnedGate, NameMatch, Scatter
 from cutline.concepts.model.settings import Architecture
 from cutline.training.layers import Cache
 from cutline.training.vocabulary import PAD
@@ -49,6 +49,7 @@ class Network(nn.Module):
             self.concepts = ConceptLayer(sizes, len(concepts))
             self.gate = LearnedGate(sizes.width, len(concepts))
             self.mapping = Dense(len(concepts), vocabulary) if sizes.refinement == "dense" else Scatter(concepts)
+        self.names = NameMatch(len(concepts), feature_width) if self.refines and sizes.named_concepts else None
 
     def see(self, regions: Tensor, present: Tensor) -> Seen:
         """(images, M, feature width) and (images, M)."""
@@ -56,6 +57,8 @@ class Network(nn.Module):
         pooled = related.sum(dim=1) / present.sum(dim=1, keepdim=True)
         read = pooled[:, None].expand_as(related) if self._pools_concepts else related
         concept_logits = self.concepts(read) if self.refines else pooled[:, :0]
+        if self.names:
+            concept_logits = concept_logits + self.names(regions[:, 0])
         return Seen(self.decoder.transformer.remember(related, present), pooled, concept_logits)
 
     def forward(self, seen: Seen, words: Tensor, past: Cache | None = None) -> Prediction:

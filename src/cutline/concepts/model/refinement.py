@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from cutline.concepts.model.settings import Architecture
+
+COSINES_TO_LOGITS = 100
 
 
 class ConceptLayer(nn.Module):
@@ -22,6 +25,27 @@ class ConceptLayer(nn.Module):
         """F (images, M, width) to the logits of v, (images, K)."""
         each = related.transpose(0, 1) @ self.weight  # (M, images, K / M)
         return each.transpose(0, 1).flatten(1)[:, : len(self.bias)] + self.bias
+
+
+class NameMatch(nn.Module):
+    """Ours: how much better than usual each concept's name fits a photo. The decoder cannot learn that from F."""
+
+    names: Tensor
+    usual: Tensor
+
+    def __init__(self, concepts: int, width: int) -> None:
+        super().__init__()
+        self.register_buffer("names", torch.zeros(concepts, width))
+        self.register_buffer("usual", torch.zeros(width))
+        self.trust = nn.Parameter(torch.tensor(0.5))
+
+    def learn(self, names: Tensor, photos: Tensor) -> None:
+        """The names' unit vectors, (K, width), and some training photos' vectors."""
+        self.names, self.usual = names, functional.normalize(photos).mean(dim=0)
+
+    def forward(self, photos: Tensor) -> Tensor:
+        """(images, width) to what is added to the logits of v, (images, K)."""
+        return self.trust * COSINES_TO_LOGITS * ((functional.normalize(photos) - self.usual) @ self.names.T)
 
 
 class LearnedGate(nn.Module):

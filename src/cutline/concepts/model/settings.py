@@ -30,6 +30,8 @@ class Architecture(LayerSizes):
     """The paper has one W0 for all regions, so that every twentieth concept has the same weights."""
     pooled_concepts: bool = False
     """Ours: read every concept from the mean of F, not from the one region that the concatenation gives it."""
+    named_concepts: bool = False
+    """Ours: add to a concept's logit how well its name fits the photo, by the text tower of `data.encoder`."""
     lift: Annotated[float, Field(gt=0)] = 1.0
     """Ours: o is multiplied by this. As the paper has it, a concept adds 1 to its word's logit at most."""
     refinement: Literal["scatter", "dense", "none"] = "scatter"
@@ -77,11 +79,17 @@ PRESETS = {
             decoder_layers=2,
             region_dropout=0.4,
             concept_weights="separate",
+            pooled_concepts=True,
+            named_concepts=True,
+            lift=4.0,
         ),
         training=Training(steps=1800, batch_size=16, learning_rate=2e-3, weight_decay=0.05, check_every=300),
         loss=Loss(concepts=0.3, smoothing=0.1),
-        reinforcement=Reinforcement(steps=200, learning_rate=1e-4, check_every=50),
+        reinforcement=Reinforcement(steps=400, learning_rate=1e-4, check_every=100),
         decoding=Decoding(length_power=1.0),
     ),
 }
-EARLIER_PRESETS = {"cpu": [changed(PRESETS["cpu"], {})]}
+AS_PRINTED = {"pooled_concepts": False, "named_concepts": False, "lift": 1.0}
+EARLIER_PRESETS = {
+    "cpu": [changed(PRESETS["cpu"], {"model": AS_PRINTED, "reinforcement": {"steps": 200, "check_every": 50}})]
+}
