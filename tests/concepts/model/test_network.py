@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 import torch
 
+from cutline.concepts.keywords import ConceptFinder
 from cutline.concepts.model.concept_words import concept_words
 from cutline.concepts.model.network import CachedWriting
-from cutline.concepts.model.refinement import ConceptLayer, Scatter
+from cutline.concepts.model.refinement import ConceptLayer, NameMatch, Scatter
 from cutline.training.search import beam_search, sample
 from cutline.training.tensors import padded
 from cutline.training.vocabulary import START, Vocabulary
@@ -67,3 +69,27 @@ def test_a_beam_of_1_is_greedy():
 def test_concepts_are_the_commonest_nouns_verbs_and_adjectives():
     captions = [caption.split() for caption in ["the dog is running quickly", "a brown dog is on it", "the dog"]]
     assert concept_words(captions, Vocabulary.count(captions, 1), 9) == ["dog", "brown", "running"]
+
+
+def test_a_name_counts_by_how_much_better_than_usual_it_fits():
+    match = NameMatch(concepts=2, width=2)
+    match.learn(torch.eye(2), torch.tensor([[3.0, 0], [0, 5]]))
+    assert match(torch.tensor([[2.0, 0]])).tolist() == [[25, -25]]
+
+
+def test_the_names_come_from_the_encoder_and_are_kept_with_the_weights(monkeypatch):
+    monkeypatch.setattr(ConceptFinder, "_stored_text_vectors", lambda _, names: np.eye(len(names), 8, dtype="f"))
+    model, other = (tiny.model("dirm", tiny.scenes()) for _ in range(2))
+    unnamed = seen_by(model, tiny.scenes()).concept_logits
+    other.load_state_dict(model.prepare(tiny.scenes(), "any/encoder").state_dict())
+    named, loaded = (seen_by(each, tiny.scenes()).concept_logits for each in (model, other))
+    assert torch.equal(model.network.names.names, torch.eye(6, tiny.WIDTH))
+    assert torch.equal(named, loaded)
+    assert not torch.allclose(named, unnamed)
+
+
+@pytest.mark.parametrize("lift", [1.0, 4.0])
+def test_a_sure_concept_behind_an_open_gate_adds_the_lift(lift):
+    model = tiny.model("dirm", tiny.scenes(), f"model.lift={lift}")
+    model.network.concepts.bias.data[:] = model.network.gate.from_state.bias.data[:] = 50
+    assert model.network(seen_by(model, tiny.scenes()[:2]), WORDS).refined.unique().tolist() == [lift]

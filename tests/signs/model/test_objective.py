@@ -45,6 +45,12 @@ def test_each_term_has_a_gradient_in_its_part_and_in_the_fusion(term, part):
         assert 0 < sum(gradient.abs().sum() for gradient in gradients) < torch.inf
 
 
+def test_no_difference_is_asked_of_a_second_anchor_that_no_caption_mentions():
+    unmentioned = tiny.sample(["a dog runs"], 1, ["SHOP", "EXIT"])
+    assert "diversity" not in terms_at(JOINT, samples=[unmentioned])[1]
+    assert "diversity" in terms_at(JOINT, samples=[tiny.sample(["a shop", "an exit"], 1, ["SHOP", "EXIT"])])[1]
+
+
 def test_the_curriculum_brings_the_terms_in_by_three_phases():
     assert set(terms_at(149)[1]) == {"draft"}
     assert set(terms_at(150)[1]) == {"draft", "refined", "coverage", "contrastive", "kl"}
