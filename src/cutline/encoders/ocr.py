@@ -5,6 +5,7 @@ read from the full one; the frame probabilities are kept, to test other spelling
 """
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
@@ -42,6 +43,7 @@ FEW_LINES = 20
 class Ocr:
     def __init__(self) -> None:
         self._detector = open_session(model_file("det"))
+        self._detecting = threading.Lock()
         # Many photos have no text to read.
         self._turn_classifier = Lazy(lambda: open_session(model_file("cls")))
         self._recogniser = Lazy(_load_recogniser)
@@ -62,7 +64,7 @@ class Ocr:
 
     def read_all(self, picture: Image.Image) -> tuple[ReadLine, ...]:
         """Every line, in no order. It takes time in proportion to the text."""
-        found = find_every_line(picture, lambda tile: _run(self._detector, tile, tile.size)[0, 0])
+        found = find_every_line(picture, lambda tile: self._text_map(tile, tile.size))
         read = read_page(picture, found, self._recognise)
         legible = [(line, corners) for line, corners in read if line.confidence >= MIN_CONFIDENCE]
         return tuple(self._mended(picture, legible) if len(legible) <= FEW_LINES else (line for line, _ in legible))
@@ -92,7 +94,12 @@ class Ocr:
         area = photo.width * photo.height
         scale = math.sqrt(min(max(area, MIN_DETECTION_PIXELS), MAX_DETECTION_PIXELS) / area)
         width, height = (max(1, round(side * scale / DETECTION_STRIDE)) * DETECTION_STRIDE for side in photo.size)
-        return find_lines(_run(self._detector, photo, (width, height))[0, 0], photo.size)
+        return find_lines(self._text_map(photo, (width, height)), photo.size)
+
+    def _text_map(self, picture: Image.Image, size: tuple[int, int]) -> Floats:
+        with self._detecting:  # it needs more memory than any other step, and photos seldom have to wait for it
+            probabilities: Floats = _run(self._detector, picture, size)[0, 0]
+        return probabilities
 
     def _read_either_way_up(self, crop: Image.Image, corners: Corners) -> ReadLine:
         line = self._recognise(crop, corners)
@@ -140,8 +147,10 @@ def _load_recogniser() -> tuple[InferenceSession, Alphabet]:
 
 
 def _run(model: InferenceSession, image: Image.Image, size: tuple[int, int]) -> Floats:
-    rgb = np.asarray(image.resize(size, Image.Resampling.BICUBIC), np.float32)
-    bgr = rgb[..., ::-1].transpose(2, 0, 1)[None] / 127.5 - 1
+    rgb = np.asarray(image.resize(size, Image.Resampling.BICUBIC))
+    bgr = rgb[..., ::-1].transpose(2, 0, 1)[None].astype(np.float32, order="C")
+    bgr /= 127.5  # in place, as a copy of a large photo's is 15 MB
+    bgr -= 1
     result: Floats = model.run(None, {model.get_inputs()[0].name: bgr})[0]
     return result
 

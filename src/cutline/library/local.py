@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from queue import SimpleQueue
 
 from cutline.errors import PhotoError
 from cutline.library.jobs import Captioning, Job, perform
@@ -58,22 +59,25 @@ def is_busy() -> bool:
 
 
 def _on_threads(captioner: Captioning, jobs: Iterator[Job], at_once: int) -> Iterator[Record]:
-    turns = threading.Semaphore(at_once)
     ahead: deque[Future[Record]] = deque()
+    queue: SimpleQueue[tuple[Job, Future[Record]] | None] = SimpleQueue()
 
-    def work(job: Job, result: Future[Record]) -> None:
-        with turns:
+    def work() -> None:
+        for job, result in iter(queue.get, None):
             if result.set_running_or_notify_cancel():
                 try:
                     result.set_result(perform(captioner, job))
                 except BaseException as error:
                     result.set_exception(error)
 
+    # A pool would make Ctrl-C wait for a slow server, and with a thread for each photo, freed memory piles up.
+    threads = [threading.Thread(target=work, name=THREAD_NAME, daemon=True) for _ in range(at_once)]
+    for thread in threads:
+        thread.start()
     try:
         for job in jobs:
             ahead.append(Future())
-            # A pool's threads would make Ctrl-C wait for a slow server.
-            threading.Thread(target=work, name=THREAD_NAME, args=(job, ahead[-1]), daemon=True).start()
+            queue.put((job, ahead[-1]))
             while ahead and (ahead[0].done() or len(ahead) >= 2 * at_once):
                 yield ahead.popleft().result()
         while ahead:
@@ -81,3 +85,7 @@ def _on_threads(captioner: Captioning, jobs: Iterator[Job], at_once: int) -> Ite
     finally:
         for waiting in ahead:
             waiting.cancel()
+        for _ in threads:
+            queue.put(None)
+    for thread in threads:
+        thread.join()

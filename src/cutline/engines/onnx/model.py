@@ -1,6 +1,8 @@
 """A built SmolVLM, loaded: each method is one run of one graph."""
 
 import json
+import math
+import mmap
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -51,7 +53,9 @@ class Model:
 
     def empty_cache(self, capacity: int) -> Floats:
         """Room for every layer's keys and values: (layers, 2, 1, heads, capacity, head width)."""
-        return np.zeros((self.sizes.layers, 2, 1, self.sizes.key_value_heads, capacity, self.sizes.head_width), "f")
+        shape = (self.sizes.layers, 2, 1, self.sizes.key_value_heads, capacity, self.sizes.head_width)
+        # Mapped memory goes back to the system with the photo. The heap would keep it.
+        return np.frombuffer(mmap.mmap(-1, 4 * math.prod(shape), access=mmap.ACCESS_COPY), np.float32).reshape(shape)
 
     def decode(self, embeddings: Floats, adapted: Sequence[bool], visible: NDArray[np.bool_], cache: Floats) -> Floats:
         """The final states of new tokens, whose keys and values are added to `cache` in place.
