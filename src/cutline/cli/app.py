@@ -1,5 +1,7 @@
 """The `cutline` command: its subcommands, and the one place where errors become exit statuses."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -69,6 +71,7 @@ class _Notes(logging.Handler):
 
 def main() -> None:
     logging.lastResort = _Notes(logging.WARNING)
+    atexit.register(gc.freeze)  # or Python takes half a second to dismantle the word lists and the models
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
