@@ -5,16 +5,20 @@
 Each run has a new process, and counts imports, tokenizing and child processes. Needs Java, and Linux or macOS.
 """
 
+import json
 import multiprocessing
 import os
 import random
 import resource
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
+from pathlib import Path
 
 IMAGES, REFERENCES, ROUNDS = 5_000, 5, 3
 BATCH_IMAGES, SAMPLES = 50, 5
@@ -26,6 +30,16 @@ def with_cutline(predictions: Images, references: Images) -> None:
     from cutline.metrics import score
 
     score(predictions, references)
+
+
+def with_command(predictions: Images, references: Images) -> None:
+    """Writing the two files counts against it. Its memory is a child's, and so does not show."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("predictions.json", "references.json")]
+        for file, captions in zip(files, (predictions, references), strict=True):
+            file.write_text(json.dumps(captions), "utf-8")
+        command = [sys.executable, "-m", "cutline", "score", *files]
+        subprocess.run(command, check=True, capture_output=True)
 
 
 def with_toolkit(predictions: Images, references: Images) -> None:
@@ -81,7 +95,7 @@ def compare(runs: dict[str, tuple[Callable[[Images, Images], None], Images]], *,
     medians = {name: list(map(statistics.median, zip(*rounds, strict=True))) for name, rounds in costs.items()}
     for name, (cpu, clock, memory) in medians.items():
         print(f"{name:26}{cpu:7.2f} s CPU {clock:7.2f} s clock {memory:7.0f} MB")
-    print("{:26}{:7.1f} {:13.1f} {:15.1f}\n".format("ratio", *(b / a for a, b in zip(*medians.values(), strict=True))))
+    print("{:26}{:7.1f} {:13.1f} {:15.1f}\n".format("ratio", *(b / max(a, 1e-3) for a, b in zip(*medians.values(), strict=True))))
 
 
 def time_rewards(references: Images) -> None:
@@ -100,6 +114,7 @@ def main(token_file: str) -> None:
 
     real = {entry.image: list(entry.captions[:REFERENCES]) for entry in read_dataset(token_file).entries[:IMAGES]}
     compare({"Cutline": (with_cutline, real), "pycocoevalcap": (with_toolkit, real)}, imports=True)
+    compare({"cutline score": (with_command, real), "pycocoevalcap": (with_toolkit, real)}, imports=True)
     sizes = {f"Cutline, {count:,} images": (with_cutline, invented(real, count)) for count in (IMAGES, 10 * IMAGES)}
     compare(sizes, imports=False)
     time_rewards(real)
