@@ -48,8 +48,8 @@ class Perfect(Dirm):
 AS_PRINTED = ("model.lift=1.0", "model.pooled_concepts=false", "model.named_concepts=false")
 RUNS = {
     "No concepts": ("none", Dirm, ("model.refinement=none", *AS_PRINTED)),
-    "As the paper has them": ("printed", Dirm, AS_PRINTED),
-    "As the paper has them, perfect": ("printed-perfect", Perfect, ("loss.concepts=0", *AS_PRINTED)),
+    "Not pooled, lifted or named": ("printed", Dirm, AS_PRINTED),
+    "The same, perfect": ("printed-perfect", Perfect, ("loss.concepts=0", *AS_PRINTED)),
     "Pooled and lifted": ("lifted", Dirm, ("model.named_concepts=false",)),
     "Ours": ("ours", Dirm, ()),
     "Ours, without scatter mapping": ("ours-dense", Dirm, ("model.refinement=dense",)),

@@ -95,7 +95,8 @@ def compare(runs: dict[str, tuple[Callable[[Images, Images], None], Images]], *,
     medians = {name: list(map(statistics.median, zip(*rounds, strict=True))) for name, rounds in costs.items()}
     for name, (cpu, clock, memory) in medians.items():
         print(f"{name:26}{cpu:7.2f} s CPU {clock:7.2f} s clock {memory:7.0f} MB")
-    print("{:26}{:7.1f} {:13.1f} {:15.1f}\n".format("ratio", *(b / max(a, 1e-3) for a, b in zip(*medians.values(), strict=True))))
+    (cpu, clock, _), (other_cpu, other_clock, _) = medians.values()
+    print(f"{'ratio':26}{other_cpu / cpu:7.1f} {other_clock / clock:13.1f}\n")
 
 
 def time_rewards(references: Images) -> None:

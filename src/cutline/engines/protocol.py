@@ -62,7 +62,7 @@ class BatchingView(SteerableView, Protocol):
     """One whose time goes by the pass over its weights, whatever the number of sequences in it."""
 
     def expect(self, prompts: Sequence[str]) -> None:
-        """Told of prompts that are about to be scored, it reads them in one pass. That changes no answer."""
+        """Told of prompts that are about to be scored, it reads them in one pass. Only rounding differs."""
         ...
 
 

@@ -54,7 +54,7 @@ def in_pairs(make_captioner: Callable[[], Captioning], jobs: Iterator[Job]) -> I
 
 
 def is_busy() -> bool:
-    """Whether a photo is still being captioned, as it may be after a run that ended early."""
+    """Whether a photo's thread is still alive, as it may be after a run that ended early."""
     return any(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
@@ -72,9 +72,9 @@ def _on_threads(captioner: Captioning, jobs: Iterator[Job], at_once: int) -> Ite
 
     # A pool would make Ctrl-C wait for a slow server, and with a thread for each photo, freed memory piles up.
     threads = [threading.Thread(target=work, name=THREAD_NAME, daemon=True) for _ in range(at_once)]
-    for thread in threads:
-        thread.start()
     try:
+        for thread in threads:
+            thread.start()
         for job in jobs:
             ahead.append(Future())
             queue.put((job, ahead[-1]))

@@ -77,11 +77,12 @@ def test_a_name_counts_by_how_much_better_than_usual_it_fits():
     assert match(torch.tensor([[2.0, 0]])).tolist() == [[25, -25]]
 
 
-def test_the_names_come_from_the_encoder_and_are_kept_with_the_weights(monkeypatch):
+def test_the_names_come_from_the_encoder_and_are_kept_with_the_weights(monkeypatch, tmp_path):
+    (tmp_path / "tokenizer.json").touch()
     monkeypatch.setattr(ConceptFinder, "_stored_text_vectors", lambda _, names: np.eye(len(names), 8, dtype="f"))
     model, other = (tiny.model("dirm", tiny.scenes()) for _ in range(2))
     unnamed = seen_by(model, tiny.scenes()).concept_logits
-    other.load_state_dict(model.prepare(tiny.scenes(), "any/encoder").state_dict())
+    other.load_state_dict(model.prepare(tiny.scenes(), str(tmp_path)).state_dict())
     named, loaded = (seen_by(each, tiny.scenes()).concept_logits for each in (model, other))
     assert torch.equal(model.network.names.names, torch.eye(6, tiny.WIDTH))
     assert torch.equal(named, loaded)

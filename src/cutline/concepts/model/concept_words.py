@@ -10,7 +10,7 @@ from cutline.concepts.keywords import ConceptFinder
 from cutline.encoders.siglip import Siglip
 from cutline.errors import CutlineError, note
 from cutline.language.words import FUNCTION_WORDS
-from cutline.runtime.checkpoint import Floats
+from cutline.runtime.checkpoint import Checkpoint, Floats
 from cutline.training.vocabulary import Vocabulary
 
 CONTENT_TAGS = ("NN", "VB", "JJ")
@@ -30,10 +30,11 @@ def concept_words(captions: Sequence[Sequence[str]], vocabulary: Vocabulary, cou
 
 
 def name_vectors(encoder: str, names: Sequence[str], width: int) -> Floats:
-    """SigLIP's unit vector for each name, padded to the features' `width`. All 0 if `encoder` cannot read text."""
+    """SigLIP's unit vector for each name, padded to the features' `width`. All 0 if `encoder` has no tokenizer."""
     try:
-        vectors = ConceptFinder(Siglip(encoder)).text_vectors(tuple(names))
+        Checkpoint(encoder).file("tokenizer.json")
     except CutlineError as error:
-        note(f"The concepts are learnt without their names: {error}")
+        note(f"Going on without looking up the concepts' names: {error}")
         return np.zeros((len(names), width), np.float32)
+    vectors = ConceptFinder(Siglip(encoder)).text_vectors(tuple(names))
     return np.pad(vectors, [(0, 0), (0, width - vectors.shape[1])])

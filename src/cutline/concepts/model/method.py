@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -53,7 +52,7 @@ class Dirm(Method[DirmSettings]):
             mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in train[:10_000]])
             self.network.concepts.bias.data = mentioned.mean(dim=0).logit(eps=1e-4)
         if self.network.names and encoder:
-            photos = torch.tensor(np.array([sample.features().regions[0, :-BOX] for sample in train[:10_000]]))
+            photos = torch.stack([torch.tensor(sample.features().regions[0, :-BOX]) for sample in train[:10_000]])
             names = name_vectors(encoder, list(self._concepts), self.feature_width)
             self.network.names.learn(torch.tensor(names), photos)
         return self
