@@ -10,28 +10,7 @@ import statistics
 from pathlib import Path
 
 from cutline import Captioner, Record
-from cutline.encoders.ocr import Ocr
-from cutline.engines.onnx.engine import OnnxEngine
 from cutline.metrics import Settings, score
-
-
-class SharedWork:
-    """An engine and a reader that take in a photo once, so that its second caption pays only for decoding."""
-
-    capable = False
-
-    def __init__(self):
-        self._engine, self._ocr = OnnxEngine(), Ocr()
-        self._photo = self._view = self._lines = None
-
-    def read(self, photo):
-        if photo != self._photo:
-            self._photo, self._view, self._lines = photo, self._engine.look(photo), self._ocr.read(photo)
-        return self._lines
-
-    def look(self, photo):
-        self.read(photo)
-        return self._view
 
 
 def captions_in(file):
@@ -40,8 +19,7 @@ def captions_in(file):
 
 
 def caption_both_ways(photos, plain, guided):
-    shared = SharedWork()
-    captioner = Captioner(engine=shared, reader=shared)
+    captioner = Captioner()
     done = {file: captions_in(file) for file in (plain, guided)}
     for photo in photos:
         for file in (file for file in done if photo.name not in done[file]):
