@@ -18,6 +18,7 @@ COLOURS = {"red": (220, 0, 0), "green": (0, 220, 0), "blue": (0, 0, 220)}
 class Shell:
     def __init__(self, monkeypatch):
         self.seen, self.options, self.opening = [], [], "A"
+        monkeypatch.setenv("CUTLINE_THREADS", "1")  # one photo at a time, so that the lists keep their order
         monkeypatch.setattr(Captioner, "concurrency", 1)
         monkeypatch.setattr(Captioner, "run", self._describe)
 

@@ -18,7 +18,7 @@ SIDE = 256
 def binned(photo: Image) -> np.ndarray:
     """The colour bin of each pixel of a small copy: (SIDE, SIDE). Smoothing would mix letters with their ground."""
     levels = np.asarray(photo.convert("RGB").resize((SIDE, SIDE), Resampling.NEAREST)) // (256 // LEVELS)
-    return np.ravel_multi_index(tuple(levels.transpose(2, 0, 1)), (LEVELS,) * 3)
+    return np.asarray(np.ravel_multi_index(tuple(levels.transpose(2, 0, 1)), (LEVELS,) * 3))
 
 
 def palettes(bins: np.ndarray, boxes: Sequence[Box]) -> Floats:
@@ -27,4 +27,4 @@ def palettes(bins: np.ndarray, boxes: Sequence[Box]) -> Floats:
     for row, (left, top, right, bottom) in zip(counts, np.clip(np.reshape(boxes, (-1, 4)), 0, 1) * SIDE, strict=True):
         inside = bins[int(top) : math.ceil(bottom), int(left) : math.ceil(right)]
         row[:] = np.bincount(inside.ravel(), minlength=BINS)
-    return np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), dtype=np.float32)
+    return np.asarray(np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)), np.float32)
