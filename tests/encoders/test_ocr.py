@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from cutline.encoders.ctc import Alphabet, spelling_cost
 from cutline.encoders.ocr import Ocr, model_file
+from cutline.encoders.reading import ReadWord
 from tests.encoders.test_quads import quad
 
 
@@ -18,6 +19,13 @@ def poster(text, size=(640, 400)):
     picture = Image.new("RGB", size, "white")
     ImageDraw.Draw(picture).text((40, 40), text, "black", ImageFont.load_default(56))
     return picture
+
+
+@pytest.mark.parametrize(
+    ("text", "weakest", "is_doubtful"), [("Hardware", 0.6, False), ("Hardwaré", 0.6, True), ("Café", 0.99, False)]
+)
+def test_a_listed_word_may_have_a_weak_letter_unless_it_has_an_accent(text, weakest, is_doubtful):
+    assert ReadWord(text, (0, 0, 1, 1), 0.95, weakest=weakest).is_doubtful == is_doubtful
 
 
 def test_spellings_cost_what_the_frames_say():

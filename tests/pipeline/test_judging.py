@@ -75,11 +75,15 @@ def test_words_that_were_read_or_told_are_not_doubted():
     assert (caption.doubts, caption.confidence, in_files(caption)) == ((), None, "Maria outside Zula Cafe.")
 
 
-@pytest.mark.parametrize(
-    ("facts", "brief"), [(Facts(kind="chart"), {}), (Facts(), {"style": "long"}), (Facts(), {"focus": "Zula"})]
-)
-def test_the_judge_keeps_to_what_it_has_learnt(facts, brief):
-    (caption,) = write(Judged("A board for Zula Cafe.", board=0.1), [NAME], facts=facts, **brief)
+@pytest.mark.parametrize(("facts", "confidence"), [(Facts(form=("carton",)), 0.6), (Facts(kind="chart"), None)])
+def test_the_words_about_a_packet_or_a_page_are_marked_too(facts, confidence):
+    (caption,) = write(Judged("A board for Zula Cafe.", board=0.6), [NAME], facts=facts)
+    assert (caption.confidence, caption.doubts) == (confidence, (Doubt(2, 7, 0.6, ("",)),))
+
+
+@pytest.mark.parametrize("brief", [{"style": "long"}, {"focus": "Zula"}])
+def test_the_judge_keeps_to_what_it_has_learnt(brief):
+    (caption,) = write(Judged("A board for Zula Cafe.", board=0.1), [NAME], **brief)
     assert ("board" in caption.text, caption.confidence, caption.doubts) == (True, None, ())
 
 

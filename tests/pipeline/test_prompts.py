@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PIL import Image
 
+from cutline.encoders.siglip import Siglip
 from cutline.pipeline.facts import Facts
 from cutline.pipeline.gather import fields_of
 from cutline.pipeline.prompts import select_cues
-from cutline.reading.kinds import FormFinder
+from cutline.reading.kinds import LEARNT_FORMS, FormFinder, form_names
 from cutline.reading.layout import lay_out
 from cutline.record import Concept
 from tests.fakes import line
@@ -73,11 +75,21 @@ def test_a_form_is_told_only_when_it_is_sure(tmp_path, monkeypatch):
         return FormFinder(Likes(*words)).find(kind, np.ones(1, np.float32))
 
     assert form("chart", "area chart") == ("line chart",)
-    assert form("chart", "pie chart", "heat map") == ()
+    assert form("chart", "pie chart", "heat map", "histogram") == ()
     assert form("logo", "pie chart") == ()
     assert form("photo", "a packet", "carton", "apple juice") == ("carton", "juice")
     assert form("photo", "a packet") == ("packet",)
     assert form("photo", "a street", "carton", "apple juice") == ()
+
+
+@pytest.mark.parametrize("table", ["chart", "screenshot"])
+def test_the_learnt_corrections_are_in_the_order_of_their_table(table):
+    with np.load(LEARNT_FORMS) as learnt:
+        columns = learnt[table].astype(np.float32).T
+    finder = FormFinder(Siglip())  # its prompts' vectors are shipped, so no model is loaded
+    named = [finder.find(table, column / np.linalg.norm(column)) for column in columns]
+    assert len(named) == len(form_names(table)) + 1
+    assert (named[0], named[1], named[-1]) == ((form_names(table)[0],), (form_names(table)[1],), ())
 
 
 def test_words_on_the_shelves_beside_a_packet_are_not_told():

@@ -11,15 +11,17 @@ from cutline.pipeline.facts import Facts
 from cutline.pipeline.loading import Models
 from cutline.pipeline.write import write
 from cutline.pipeline.writers.summary import summary
+from cutline.reading.layout import lay_out
 from tests.fakes import TextOnlyEngine, line
 
 TITLE, UP, ACROSS = ("title", "Most US cats nap"), ("vertical axis", "Time (h)"), ("horizontal axis", "Age")
+PETS = ("Cats", "Dogs", "Mice", "Fish", "Hens", "Ants", "Bees")
 SHOP, DATE, TOTAL = ("from", "ZULA CAFE"), ("date", "3 May 2024"), ("total", "-$46.20")
 
 
-def facts(kind, form, *fields, gist=()):
-    lines = tuple(map(line, [*dict(fields).values(), *gist]))
-    return Facts(kind=kind, form=(form,) * bool(form), fields=fields, gist=tuple(gist), lines=lines)
+def facts(kind, form, *fields, gist=(), compared=()):
+    lines = tuple(map(line, [*dict(fields).values(), *gist, *compared]))
+    return Facts(kind=kind, form=(form,) * bool(form), fields=fields, gist=tuple(gist), compared=compared, lines=lines)
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,17 @@ def facts(kind, form, *fields, gist=()):
             facts("chart", "box plot", UP, gist=["Day 1", "Day 2"]),
             'Box plot of "Time (h)", with labels including "Day 1" and "Day 2".',
         ),
+        (facts("chart", "bar chart", UP, compared=PETS[:2]), 'Bar chart of "Time (h)", comparing "Cats" and "Dogs".'),
+        (facts("chart", "histogram", ACROSS), 'Histogram of "Age".'),
+        (
+            facts("chart", "line chart", ACROSS, compared=PETS),
+            'Line chart comparing "Cats", "Dogs", "Mice", "Fish", "Hens", "Ants" and others.',
+        ),
+        (facts("chart", "table", gist=["Before"], compared=PETS), 'Table with the label "Before".'),
+        (
+            facts("screenshot", "", gist=["★ About", "Log \N{MULTIPLICATION SIGN}"]),
+            'Screenshot of a window with the text "About" and "Log".',
+        ),
         (facts("chart", "", gist=["Before"]), 'Figure with the label "Before".'),
         (facts("chart", "", TITLE, gist=["Before"]), 'Chart titled "Most US cats nap".'),
         (
@@ -60,6 +73,12 @@ def test_a_summary_has_only_the_fields(given, text):
     caption = summary(given, Brief())
     assert (caption and caption.text) == text
     assert not caption or {it.source for it in caption.evidence} == {"text"}
+
+
+def test_panels_keep_the_horizontal_axis_that_they_share():
+    rows = lay_out([line("Age", (0.2, 0.9, 0.3, 0.95)), line("Age", (0.7, 0.9, 0.8, 0.95))], (600, 600))
+    panels = replace(facts("chart", "line chart", ("vertical axis", "Time | Speed"), ACROSS), rows=rows)
+    assert summary(panels, Brief()).text == 'Line charts of "Time" and "Speed" against "Age".'
 
 
 @pytest.mark.parametrize("title", ["Access to high-speed internet", "Among U.S. public schools"])

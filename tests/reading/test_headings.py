@@ -1,5 +1,6 @@
 from PIL import Image, ImageDraw, ImageFont
 
+from cutline.reading.axes import compared
 from cutline.reading.fields import fields_of
 from cutline.reading.headings import find_blocks, find_gist
 from cutline.reading.layout import lay_out
@@ -46,6 +47,21 @@ def test_the_heading_of_one_panel_is_no_title():
 def test_an_axis_is_no_title():
     years = [(str(at), 100 + 100 * at, 520, 14) for at in range(5)]
     assert fields("chart", *TICKS, *years, ("Age in years", 260, 550, 14)) == {"horizontal axis": "Age in years"}
+
+
+def test_a_chart_compares_its_longest_row_or_column_of_labels():
+    def named(*texts, titles=()):
+        return compared(find_blocks(*page(*TICKS, *texts)), titles)
+
+    legend = [(name, 500, 100 + 30 * at, 14) for at, name in enumerate(["Spring", "Summer", "Autumn", "Winter"])]
+    assert named(*LABELS, *legend[:2]) == ("Cats", "Dogs", "Birds")
+    assert named(*LABELS, *legend) == ("Spring", "Summer", "Autumn", "Winter")
+    assert named(*LABELS[:2], titles=["Cats"]) == ()
+
+
+def test_a_menu_bar_in_pieces_is_not_quoted_but_a_title_of_two_such_words_is():
+    assert gist(("Zula Edit", 60, 40, 14), ("Control View Window", 200, 40, 14)) == ()
+    assert gist(("Edit File", 250, 10, 20), ("Cancel", 500, 560, 14)) == ("Edit File",)
 
 
 def test_a_row_of_menus_is_no_title():

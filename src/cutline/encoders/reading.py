@@ -29,8 +29,9 @@ class ReadWord:
         """Every digit of a number must be sure, and every letter of a name. Only a listed word may have a weak one."""
         if any(map(str.isdigit, self.text)):
             return min(self.confidence, self.weakest) < SURE_OF_DIGIT
-        is_weak = self.weakest < SURE_OF_LETTER
-        return self.confidence < SURE_OF_WORD or (is_weak and not all(map(is_known, WORD.findall(self.text))))
+        # The list ignores accents, and the OCR takes specks for them.
+        is_sure = self.weakest >= SURE_OF_LETTER or all(it.isascii() and is_known(it) for it in WORD.findall(self.text))
+        return self.confidence < SURE_OF_WORD or not is_sure
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Facts:
     """A document's "from", "date" and "total", or a page's "title" and a chart's two axes, as they are printed."""
     gist: tuple[str, ...] = ()
     """The few passages that say most about a screen, a chart or a diagram."""
+    compared: tuple[str, ...] = ()
+    """A chart's categories, or the entries of its legend."""
     concepts: tuple[Concept, ...] = ()
     """What SigLIP finds among the general words, for the writer."""
     likely_subjects: tuple[Concept, ...] = ()

@@ -20,6 +20,7 @@ from cutline.pipeline.fitting import omitted_spans
 from cutline.pipeline.loading import Models
 from cutline.pipeline.writers.plain import plain_captions
 from cutline.reading.anchors import without_namesakes
+from cutline.reading.axes import compared
 from cutline.reading.fields import HEADED, fields_of
 from cutline.reading.flat import is_blank, picture_warnings
 from cutline.reading.headings import find_blocks, find_gist
@@ -78,6 +79,7 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     concepts = allowed(lambda: finder().find(vector, ()))
     own = allowed(lambda: finder().find(vector, listed) if listed else ())
     candidates = allowed(lambda: finder().candidates(vector, listed) if wants_keywords else ())
+    fields, blocks = fields_of(kind, rows, picture), find_blocks(rows, picture) if kind in HEADED else []
     return Facts(
         kind=kind,
         form=models.forms().find(kind, vector),
@@ -85,8 +87,9 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
         lines=lines,
         rows=rows,
         later_pages=tuple(_read_page(models.reader(), source, it) for it in frames) if transcribes and source else (),
-        fields=fields_of(kind, rows, picture),
-        gist=find_gist(find_blocks(rows, picture), rows, is_figure=kind != "screenshot") if kind in HEADED else (),
+        fields=fields,
+        gist=find_gist(blocks, rows, is_figure=kind != "screenshot"),
+        compared=compared(blocks, dict(fields).values()) if kind == "chart" else (),
         concepts=concepts,
         likely_subjects=allowed(lambda: finder().subjects(vector)) if kind in SCENES else (),
         keywords=likely(candidates) if wants_keywords else concepts if options.guided else (),

@@ -9,7 +9,8 @@ from PIL.Image import Image
 
 from cutline.language.values import find_dates
 from cutline.language.words import count_words
-from cutline.reading.headings import find_blocks, find_heading, upright_titles
+from cutline.reading.axes import upright_titles
+from cutline.reading.headings import FAIR_ODDS, find_blocks, find_heading
 from cutline.reading.labels import under
 from cutline.reading.layout import Cell, Row, row_text
 from cutline.reading.total import find_total
@@ -36,7 +37,8 @@ def fields_of(kind: Kind, rows: Sequence[Row], picture: Image) -> tuple[tuple[st
     blocks = find_blocks(rows, picture)
     # Level with other words, it is a button, or heads only one panel or column.
     titles = [it for it in blocks if (it.cells[0],) in rows]
-    found = {"title": find_heading("title", titles, rows)}
+    # A screen can wait to be sure, since a title that it misses is still quoted in its gist.
+    found = {"title": find_heading("title", titles, rows, 0 if kind == "screenshot" else FAIR_ODDS)}
     if kind == "chart":
         found["vertical axis"] = " | ".join(upright_titles(rows))
         found["horizontal axis"] = find_heading("horizontal axis", blocks, rows)

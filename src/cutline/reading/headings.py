@@ -1,23 +1,24 @@
 """The lines that say what a page is: its title, the titles of a chart's axes, and its gist.
 
-Lines are joined into blocks, and a conditional logit model chooses among them, or none, by their place and print.
-`python -m recipes.headings.fit` makes the weights, and the list of stock words, such as those of menus.
+Lines are joined into blocks, and a logistic model for each role scores them by their place, print and words.
+`python -m recipes.headings.fit` makes the weights, the words of menu bars, and how often each common word is quoted.
 """
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from statistics import fmean, median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
-from cutline.encoders.reading import ReadLine, ReadWord
+from cutline.encoders.reading import ReadWord
 from cutline.language.words import FUNCTION_WORDS, fold
 from cutline.reading.labels import under
 from cutline.reading.layout import Cell, Row
@@ -25,12 +26,23 @@ from cutline.reading.lines import as_printed
 from cutline.reading.noise import familiarity, is_legible
 from cutline.runtime.checkpoint import Floats
 
-MAX_LEADING, TIGHT_LEADING, MAX_INDENT, MAX_GAP = 1.5, 1.1, 1.0, 1.5
-"""In print heights: between the middles of a block's lines, between their edges, and between upright words."""
-SAME_WEIGHT, CORNER = 1.3, 0.05
-MAX_WORDS, PASSAGE_WORDS, LABEL_WORDS, MAX_PASSAGES = 25, 16, 3, 6
-MIN_ODDS, LOW_ODDS, MAX_LAG = -1.0, -3.5, 2.5
-"""In log odds: the least for a screen's best passage, the least to fill out a short gist, and else the most behind."""
+MAX_LEADING, TIGHT_LEADING, MAX_INDENT = 1.5, 1.1, 1.0
+"""In print heights: between the middles of a block's lines, and between their edges."""
+SAME_WEIGHT, CORNER, MOSTLY = 1.3, 0.05, 0.7
+MAX_WORDS, PASSAGE_WORDS, LABEL_WORDS = 25, 18, 3
+FAIR_ODDS = -1.0
+"""In log odds, as are all scores here."""
+
+
+class Quoting(NamedTuple):
+    """Passages that are not likely, but score over `least_odds`, fill out a gist of up to `few_words`."""
+
+    least_odds: float
+    few_words: int
+    most_passages: int
+
+
+ON_A_SCREEN, IN_A_FIGURE = Quoting(-1.7, 7, 4), Quoting(-3.5, LABEL_WORDS, 6)
 
 
 @dataclass(frozen=True)
@@ -46,22 +58,23 @@ class Block:
         return as_printed(self.words)
 
 
-def find_heading(role: str, blocks: Sequence[Block], rows: Sequence[Row]) -> str | None:
-    """The "title" or the "horizontal axis", unless it is likeliest that there is none."""
+def find_heading(role: str, blocks: Sequence[Block], rows: Sequence[Row], least_odds: float = FAIR_ODDS) -> str | None:
+    """The "title" or the "horizontal axis"."""
     scored = _scored(role, candidates(role, blocks), rows)
-    return scored[0][1].text if scored and scored[0][0] > 0 else None
+    return scored[0][1].text if scored and scored[0][0] > least_odds else None
 
 
 def find_gist(blocks: Sequence[Block], rows: Sequence[Row], *, is_figure: bool = False) -> tuple[str, ...]:
     """The passages that a caption would quote, in reading order. A figure's labels are short, so it gets more."""
-    scored, gist = _scored("gist", candidates("gist", blocks), rows), list[Block]()
-    for score, block in scored if scored and (is_figure or scored[0][0] > MIN_ODDS) else ():
-        said = sum(len(it.words) for it in gist)
-        is_new = not any(fold(block.text) in fold(it.text) for it in gist)
-        needed = max(scored[0][0] - MAX_LAG, 0) if said > LABEL_WORDS * (1 + is_figure) else LOW_ODDS
-        is_wanted = score > needed or (gist and _are_peers(gist[0], block))
-        if is_new and is_wanted and said + len(block.words) <= PASSAGE_WORDS and len(gist) < MAX_PASSAGES:
-            gist.append(block)
+    gist, quoting = list[Block](), IN_A_FIGURE if is_figure else ON_A_SCREEN
+    for score, block in _scored("gist", candidates("gist", blocks), rows):
+        others = [it for it in gist if fold(it.text) not in fold(block.text)]
+        said = sum(len(it.words) for it in others)
+        is_wanted = score > quoting.least_odds * (said <= quoting.few_words)
+        is_peer = is_figure and gist and _are_peers(gist[0], block)
+        has_room = said + len(block.words) <= PASSAGE_WORDS and len(others) < quoting.most_passages
+        if (is_wanted or is_peer) and has_room and not any(fold(block.text) in fold(it.text) for it in gist):
+            gist = [*others, block]
     words = [word for row in rows for cell in row for word in cell.line.words]
     return tuple(it.text for it in sorted(gist, key=lambda it: words.index(it.words[0])))
 
@@ -70,7 +83,8 @@ def find_blocks(rows: Sequence[Row], picture: Image) -> list[Block]:
     """From the top down."""
     grey = picture.convert("L")
     weights = {cell: _ink_weight(cell, grey) for row in rows for cell in row if not cell.is_upright}
-    blocks, left = [], sorted((cell for cell in weights if not is_menu(cell.line)), key=lambda cell: cell.middle)
+    menus = {cell for row in rows if is_menu([word for it in row for word in it.line.words]) for cell in row}
+    blocks, left = [], sorted((cell for cell in weights if cell not in menus), key=lambda cell: cell.middle)
     while left:
         cells = [left.pop(0)]
         while (below := under(cells[-1], rows)) and below in left and _goes_on(cells[-1], below, weights):
@@ -87,10 +101,11 @@ def candidates(role: str, blocks: Sequence[Block]) -> list[Block]:
     return [it for it in passages if len(it.words) <= PASSAGE_WORDS and not any(w.is_doubtful for w in it.words)]
 
 
-def features(blocks: Sequence[Block], rows: Sequence[Row]) -> Floats:
+def features(blocks: Sequence[Block], rows: Sequence[Row], word_odds: Mapping[str, float]) -> Floats:
     """[block, feature]. Sizes are relative to the rest of the page, whose scale is unknown."""
     cells = [cell for row in rows for cell in row]
     usual_height, usual_weight = median(cell.height for cell in cells), median(block.weight for block in blocks)
+    copies, tallest = Counter(fold(block.text) for block in blocks), max(block.cells[0].height for block in blocks)
 
     def describe(block: Block) -> list[float]:
         first, last = block.cells[0], block.cells[-1]
@@ -100,6 +115,7 @@ def features(blocks: Sequence[Block], rows: Sequence[Row]) -> Floats:
         below = sum(cell.middle > last.middle + last.height / 2 for cell in others)
         level = [cell for cell in others if cell.is_level_with(first)]
         ticks = [cell for cell in others if 0 < first.middle - cell.middle < 3 * first.height]
+        odds = [word_odds.get(fold(word.text), 0) for word in block.words]
         return [
             1,
             top,
@@ -119,36 +135,25 @@ def features(blocks: Sequence[Block], rows: Sequence[Row]) -> Floats:
             math.log1p(sum(any(map(str.isdigit, word.text)) for cell in ticks for word in cell.line.words)),
             familiarity(first.line),
             block.words[0] is first.line.words[0],
-            _stock_share(block.words),
             math.log(len(list(_passages(block)))),
+            math.log(first.height / tallest),
+            math.log(copies[fold(block.text)]),
+            math.sqrt(sum(abs(cell.left - first.left) < cell.height / 2 for cell in others)),  # one entry of a list
+            len(odds) == 1,
+            len(odds) > 2 and all(word.text.istitle() for word in block.words),
+            fmean(word.text.lower() in FUNCTION_WORDS for word in block.words),
+            fmean(odds),
+            min(odds),
         ]
 
     return np.array([describe(block) for block in blocks], np.float32)
 
 
-def is_menu(line: ReadLine) -> bool:
-    """Whether it is a row of commands: mostly stock words, or ending in one from the top left corner."""
-    is_stock = _stock_share(line.words[-1:] if max(line.box[:2]) < CORNER else line.words) >= 0.5
-    return is_stock and len(line.words) > 2 and all(word.text.istitle() for word in line.words)
-
-
-def _stock_share(words: Sequence[ReadWord]) -> float:
-    """How many of them stand on any screen, like "File" and "Cancel"."""
-    return fmean(fold(word.text) in _fitted()["stock words"] for word in words)
-
-
-def upright_titles(rows: Sequence[Row]) -> list[str]:
-    """The titles that run up the side of a chart, from left to right. The detector often finds each word alone."""
-    cells = [cell for row in rows for cell in row if cell.is_upright and is_legible(cell.line)]
-    titles: list[list[Cell]] = []
-    for cell in sorted(cells, key=lambda cell: -cell.middle):
-        if below := next((title for title in titles if _goes_up(title[-1], cell)), None):
-            below.append(cell)
-        else:
-            titles.append([cell])
-    titles.sort(key=lambda title: title[0].left)
-    texts = (as_printed([word for cell in title for word in cell.line.words]) for title in titles)
-    return list({fold(text): text for text in texts}.values())
+def is_menu(words: Sequence[ReadWord]) -> bool:
+    """Whether it is a row of commands: with two like "File" and "Help", or ending in one from the top left corner."""
+    usual = [fold(word.text) in _fitted()["menus"] for word in words]
+    is_bar = len(words) > 2 and (sum(usual) > 1 or (usual[-1] and max(words[0].box[:2]) < CORNER))
+    return is_bar and fmean(word.text[0].isupper() for word in words) > MOSTLY
 
 
 def _ink_weight(cell: Cell, grey: Image) -> float:
@@ -165,11 +170,6 @@ def _goes_on(upper: Cell, lower: Cell, weights: dict[Cell, float]) -> bool:
     light, heavy = sorted((weights[upper], weights[lower]))
     is_close = lower.middle - upper.middle < MAX_LEADING * height and indent < MAX_INDENT * height
     return is_close and heavy < SAME_WEIGHT * light
-
-
-def _goes_up(lower: Cell, upper: Cell) -> bool:
-    gap = lower.middle - upper.middle - (lower.rise + upper.rise) / 2
-    return lower.shares_width(upper) and gap < MAX_GAP * lower.height
 
 
 def _passages(block: Block) -> Iterator[Block]:
@@ -189,14 +189,12 @@ def _passages(block: Block) -> Iterator[Block]:
 
 
 def _are_peers(first: Block, second: Block) -> bool:
-    """Whether they are short labels in one row, as over panels, or in one column of a form."""
-    (one, *_), (other, *_) = first.cells, second.cells
-    is_form = first.text[-1] == second.text[-1] == ":" and one.shares_width(other)
-    return max(len(first.words), len(second.words)) <= LABEL_WORDS and (one.is_level_with(other) or is_form)
+    """Whether they are short labels in one row, as over a figure's panels."""
+    return max(len(first.words), len(second.words)) <= LABEL_WORDS and first.cells[0].is_level_with(second.cells[0])
 
 
 def _scored(role: str, blocks: Sequence[Block], rows: Sequence[Row]) -> list[tuple[float, Block]]:
-    scores = features(blocks, rows) @ _fitted()[role] if blocks else ()
+    scores = features(blocks, rows, _fitted()["words"]) @ _fitted()[role] if blocks else ()
     return sorted(zip(scores, blocks, strict=True), key=lambda scored: -scored[0])
 
 

@@ -4,17 +4,17 @@ SigLIP's vector ranks the kinds, and the pixels and the words that were read rul
 """
 
 import tomllib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL.Image import Image
 
 from cutline.encoders.reading import ReadLine
-from cutline.encoders.siglip import Siglip
+from cutline.encoders.siglip import DEFAULT_SIGLIP, Siglip
 from cutline.encoders.text_vectors import text_vectors
 from cutline.reading.flat import evenness, is_featureless
 from cutline.record import Kind
@@ -22,6 +22,9 @@ from cutline.runtime.checkpoint import Floats
 
 KindScores = Mapping[Kind, float]
 
+LEARNT_FORMS = Path(__file__).with_name("forms.npz")
+"""For some tables, a linear correction to the prompts' odds. `python -m recipes.forms.fit` makes it."""
+TRUST_IN_PROMPTS = 0.5
 TEMPERATURE = 117
 """SigLIP's temperature, which turns its cosines into log odds."""
 PRIOR = 2.5
@@ -74,6 +77,8 @@ def likeliest(scores: KindScores, lines: Sequence[ReadLine] | None = None) -> Ki
 class FormFinder:
     def __init__(self, siglip: Siglip) -> None:
         self._vectors = cache(partial(text_vectors, siglip))
+        with np.load(LEARNT_FORMS) as stored:
+            self._learnt = dict(stored) if siglip.name == DEFAULT_SIGLIP else {}
 
     def find(self, kind: Kind, vector: Floats) -> tuple[str, ...]:
         """The forms that SigLIP is fairly sure of. A photo has one only if it shows a packet."""
@@ -83,30 +88,32 @@ class FormFinder:
             return ()
         return (*(self._surest("container", vector) or ("packet",)), *self._surest("goods", vector))
 
+    def odds(self, table: str, vector: Floats) -> Floats:
+        """The log odds of each of a table's names by its prompts alone, and last those of none."""
+        each = (self._vectors(texts) @ vector if texts else () for texts in _prompts(table))
+        return np.array([np.logaddexp.reduce(TEMPERATURE * np.array(cosines)) for cosines in each], np.float32)
+
     def _surest(self, table: str, vector: Floats) -> tuple[str, ...]:
-        about = _table("forms")[table]
-        odds = TEMPERATURE * (self._vectors(_prompts(about)) @ vector)
-        shares: dict[str, float] = defaultdict(float)
-        for name, share in zip(_names(about).values(), np.exp(odds - np.logaddexp.reduce(odds)), strict=False):
-            shares[name] += share
-        return tuple(name for name, share in shares.items() if share > about["sure"])
+        odds = self.odds(table, vector)
+        if table in self._learnt:
+            odds = TRUST_IN_PROMPTS * odds + vector @ self._learnt[table]
+        shares = zip(form_names(table), np.exp(odds - np.logaddexp.reduce(odds)), strict=False)
+        return tuple(name for name, share in shares if share > _table("forms")[table]["sure"])
 
 
 def all_prompts() -> list[str]:
-    lists = (*_table("kinds").values(), *map(_prompts, _table("forms").values()))
+    lists = (*_table("kinds").values(), *(texts for table in _table("forms") for texts in _prompts(table)))
     return [text for texts in lists for text in texts]
 
 
-def _names(form: Mapping[str, Any]) -> dict[str, str]:
-    return {words: entry.partition("|")[0] for entry in form["names"] for words in entry.split("|")}
+def form_names(table: str) -> list[str]:
+    return [entry.partition("|")[0] for entry in _table("forms")[table]["names"]]
 
 
-def _prompts(form: Mapping[str, Any]) -> tuple[str, ...]:
-    return tuple(form["prompt"].format(words) for words in (*_names(form), *form.get("others", ())))
-
-
-def containers() -> list[str]:
-    return list(_table("forms")["container"]["names"])
+def _prompts(table: str) -> list[tuple[str, ...]]:
+    about = _table("forms")[table]
+    groups = (*(entry.split("|") for entry in about["names"]), about.get("others", ()))
+    return [tuple(map(about["prompt"].format, group)) for group in groups]
 
 
 @cache

@@ -69,16 +69,12 @@ class AdapterPrompter:
         return Caption(text, evidence=in_order(house), style=self.brief.style, runners_up=fitting)
 
     def judged(self, cues: Cues, request: Request, caption: Caption) -> Caption | None:
-        if not (view := self._judge(cues)) or request.prefix or not caption.text:
+        """The judge has learnt single sentences about a whole picture."""
+        if not (isinstance(self.view, JudgedView) and self.brief.one_sentence and caption.text) or request.prefix:
             return None
-        marked = judged(view, self.request(cues), caption)
-        # It has seen no caption that was told names, so it cannot weigh one as a whole.
-        return replace(marked, confidence=None) if cues.notes else marked
-
-    def _judge(self, cues: Cues) -> JudgedView | None:
-        """It has learnt single sentences about scenes."""
-        is_learnt = self.brief.one_sentence and cues.kind in SCENES
-        return self.view if is_learnt and isinstance(self.view, JudgedView) else None
+        marked = judged(self.view, self.request(cues), caption)
+        # It has seen few pages, and no caption that was told names, so it cannot weigh those as a whole.
+        return marked if cues.kind in (*SCENES, "packet") and not cues.notes else replace(marked, confidence=None)
 
 
 def _has_its_sentence(reply: str) -> bool:

@@ -25,7 +25,7 @@ from cutline.pipeline.judging import LIKELIER_FALSE
 from cutline.pipeline.prompts import MAX_ANCHORS, Cues, select_cues
 from cutline.pipeline.writers.summary import summary
 from cutline.reading.anchors import Anchor, focus_on, propose_anchors, unsaid_anchors
-from cutline.reading.kinds import containers
+from cutline.reading.kinds import form_names
 from cutline.reading.spelling import settle_draft, settle_lines
 from cutline.reading.total import with_printed_total
 from cutline.record import Caption
@@ -181,9 +181,10 @@ class Refiner:
 
     def _misnamed(self, caption: Caption) -> list[str]:
         """SigLIP tells a carton from a bottle better than the model does."""
-        if not (self.facts.is_packet and self.facts.form[0] in containers()):
+        containers = form_names("container")
+        if not (self.facts.is_packet and self.facts.form[0] in containers):
             return []
-        return [it for it in containers() if it != self.facts.form[0] and find(f"a {it}", caption.text)]
+        return [it for it in containers if it != self.facts.form[0] and find(f"a {it}", caption.text)]
 
     def _verified_text(self, caption: Caption, avoid: Sequence[str]) -> str | None:
         """A last try at a sentence for files. The model is no longer told the doubtful text that it keeps copying."""

@@ -19,7 +19,7 @@ from cutline.pipeline.facts import Facts
 from cutline.pipeline.news.facts import NewsFacts
 from cutline.pipeline.writers.large.answer import Answer
 from cutline.pipeline.writers.large.story import cited_names
-from cutline.reading.ticks import axis_ticks
+from cutline.reading.axes import axis_ticks
 from cutline.record import Caption, Evidence, Span
 
 NAMING_NUMBER = re.compile(r"\d+(?:0['’]?s|st|nd|rd|th|[DK])\b")
