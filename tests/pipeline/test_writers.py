@@ -147,6 +147,14 @@ def test_an_unread_name_stays_marked_if_the_model_is_sure_and_files_get_a_whole_
     assert [(it.text, it.verified_text) for it in write(Trained(named, plain, sure=False))] == [(plain, None)]
 
 
+@pytest.mark.parametrize(("confidence", "is_kept"), [(0.92, True), (0.85, False), (0.7, True)])
+def test_a_doubtful_reading_stays_marked_if_it_is_likely_or_the_model_read_the_same_untold(confidence, is_kept):
+    named, plain, read = "The front of Zulaq.", "The front of a shop.", line("ZULAQ", confidence=confidence)
+    read = replace(read, words=(replace(read.words[0], weakest=0.5),))
+    (caption,) = write(Trained(named, plain, sure=False), [read])
+    assert (caption.text, caption.verified_text) == ((named, plain) if is_kept else (plain, None))
+
+
 def test_no_part_of_an_unread_name_comes_back():
     named = [f"A speech by {name}." for name in ("Nora Quill", "Mayor Quill", "Senator Quill", "Quill")]
     (caption,) = write(Trained(*named, "A speech by a woman.", sure=False))

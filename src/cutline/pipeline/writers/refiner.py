@@ -26,6 +26,7 @@ from cutline.pipeline.prompts import MAX_ANCHORS, Cues, select_cues
 from cutline.pipeline.writers.summary import summary
 from cutline.reading.anchors import Anchor, focus_on, propose_anchors, unsaid_anchors
 from cutline.reading.kinds import form_names
+from cutline.reading.lines import mentions
 from cutline.reading.spelling import settle_draft, settle_lines
 from cutline.reading.total import with_printed_total
 from cutline.record import Caption
@@ -33,6 +34,8 @@ from cutline.record import Caption
 REWRITES = 2
 SURE_OF_A_NAME = math.log(1 / 4)
 """A name that the OCR missed stays, marked, if the model gives it this chance. It is then reading, not guessing."""
+LIKELY_READ = 0.9
+"""So does one that the OCR read with this confidence, or with any if the model was not told it and read the same."""
 LEGIBLE = 0.02
 """An anchor's score, which is about the height of its print as a share of the photo's."""
 WORTH_OF_A_WORD = 2.5
@@ -230,7 +233,14 @@ class Refiner:
     def _is_sure(self, request: Request, caption: Caption) -> bool:
         if not isinstance(view := self.prompter.view, SteerableView):
             return True
-        edges = [edge for piece in unverified(caption) for edge in (piece.start, piece.end)]
+        told = content_words(" ".join(self.cues.text))
+        agreed = [
+            it
+            for it in mentions(caption.text, self.facts.lines)
+            if all(word.confidence >= LIKELY_READ or told.isdisjoint(content_words(word.text)) for word in it.words)
+        ]
+        guesses = (it for it in unverified(caption) if not any(a.start <= it.start and it.end <= a.end for a in agreed))
+        edges = [edge for it in guesses for edge in (it.start, it.end)]
         scores = view.score(request.prompt, [request.prefix + caption.text[:edge].rstrip() for edge in edges])
         return all(after - before >= SURE_OF_A_NAME for before, after in zip(scores[::2], scores[1::2], strict=True))
 
