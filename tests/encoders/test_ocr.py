@@ -22,7 +22,8 @@ def poster(text, size=(640, 400)):
 
 
 @pytest.mark.parametrize(
-    ("text", "weakest", "is_doubtful"), [("Hardware", 0.6, False), ("Hardwaré", 0.6, True), ("Café", 0.99, False)]
+    ("text", "weakest", "is_doubtful"),
+    [("Hardware", 0.8, False), ("Hardware", 0.5, True), ("Hardwaré", 0.8, True), ("Café", 0.99, False)],
 )
 def test_a_listed_word_may_have_a_weak_letter_unless_it_has_an_accent(text, weakest, is_doubtful):
     assert ReadWord(text, (0, 0, 1, 1), 0.95, weakest=weakest).is_doubtful == is_doubtful

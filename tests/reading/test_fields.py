@@ -65,6 +65,7 @@ def test_a_title_is_no_sender():
     [
         (["HARBOUR BOOKS &", "MAPS OF LEEDS"], "HARBOUR BOOKS & MAPS OF LEEDS"),
         (["HARBOUR BOOKS", "TRADING CO LTD"], "HARBOUR BOOKS TRADING CO LTD"),
+        (["HARBOUR BOOKS", "CO. (UK) LTD"], "HARBOUR BOOKS CO. (UK) LTD"),
         (["Harbour", "HARBOUR BOOKS LTD"], "HARBOUR BOOKS LTD"),
     ],
 )

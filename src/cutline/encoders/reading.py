@@ -11,7 +11,7 @@ from cutline.language.words import WORD
 from cutline.record import Box
 from cutline.runtime.checkpoint import Floats
 
-SURE_OF_WORD, SURE_OF_DIGIT, SURE_OF_LETTER = 0.8, 0.9, 0.97
+SURE_OF_WORD, SURE_OF_DIGIT, SURE_OF_LETTER, SURE_IF_LISTED = 0.8, 0.9, 0.97, 0.6
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,12 @@ class ReadWord:
 
     @property
     def is_doubtful(self) -> bool:
-        """Every digit of a number must be sure, and every letter of a name. Only a listed word may have a weak one."""
+        """Every digit of a number must be sure, and every letter of a name. A listed word's may be less so."""
         if any(map(str.isdigit, self.text)):
             return min(self.confidence, self.weakest) < SURE_OF_DIGIT
         # The list ignores accents, and the OCR takes specks for them.
-        is_sure = self.weakest >= SURE_OF_LETTER or all(it.isascii() and is_known(it) for it in WORD.findall(self.text))
+        is_listed = (it.isascii() and is_known(it) for it in WORD.findall(self.text))
+        is_sure = self.weakest >= SURE_OF_LETTER or (self.weakest >= SURE_IF_LISTED and all(is_listed))
         return self.confidence < SURE_OF_WORD or not is_sure
 
 

@@ -17,9 +17,8 @@ from cutline.reading.total import find_total
 from cutline.record import Kind
 
 _OTHER_DAY = re.compile(r"\bdue\b|expir|valid|until|birth|\bby\b|before|since", re.I)
-_COMPANY = re.compile(
-    r"\b(?:ltd|limited|inc|llc|llp|plc|corp|co|company|gmbh|ag|s\.?a|b\.?v|ab|pty|pte|sdn|bhd|s/b)\b\W*$", re.I
-)
+_ENDING = r"\b(?:ltd|limited|inc|llc|llp|plc|corp|co|company|gmbh|ag|s\.?a|b\.?v|ab|pty|pte|sdn|bhd|s/b)\b"
+_COMPANY = re.compile(rf"{_ENDING}(?:\W*(?:\(\w+\)|{_ENDING}))*\W*$", re.I)
 _HEADING = re.compile(
     r"\b(?:invoice|receipt|bill|statement|quote|ticket|form|copy|order|welcome|thanks?|dear|tel|fax|page)\b"
     r"|www\.|@\w+\.",
@@ -94,7 +93,7 @@ def _sender(rows: Sequence[Row], *, needs_proof: bool) -> str | None:
 def _runs_on(upper: Cell, lower: Cell) -> bool:
     """Whether they are one name: the upper line is left open, or the lower one is too little to stand alone."""
     first, second = _name(upper), _name(lower)
-    is_ending = bool(_COMPANY.search(second)) and count_words(_COMPANY.sub("", _COMPANY.sub("", second))) < 2
+    is_ending = bool(_COMPANY.search(second)) and count_words(_COMPANY.sub("", second)) < 2
     return not _COMPANY.search(first) and (first.endswith("&") or second.startswith("&") or is_ending)
 
 
