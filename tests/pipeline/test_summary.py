@@ -28,6 +28,7 @@ def facts(kind, form, *fields, gist=(), compared=()):
     ("given", "text"),
     [
         (facts("chart", "bar chart", TITLE), 'Bar chart titled "Most US cats nap".'),
+        (facts("chart", "", ("title", 'The "nap" gap')), """Chart titled "The 'nap' gap"."""),
         (facts("chart", "", ("title", "Do cats nap?")), 'Chart titled "Do cats nap?"'),
         (facts("chart", "box plot", UP, ACROSS), 'Box plot of "Time (h)" against "Age".'),
         (facts("chart", "", TITLE, UP, ACROSS), 'Chart titled "Most US cats nap", of "Time (h)" against "Age".'),
@@ -92,6 +93,30 @@ def test_a_summary_keeps_to_the_limit_and_the_words_to_omit():
     assert summary(chart, Brief(words=7)).text == 'Chart titled "Most US cats nap".'
     assert summary(chart, Brief(omit=("cats",))).text == 'Chart of "Time (h)" against "Age".'
     assert summary(chart, Brief(words=3)) is None
+    pie = facts("chart", "pie chart", TITLE)
+    assert summary(pie, Brief(omit=("pie",))).text == 'Chart titled "Most US cats nap".'
+    histogram = facts("chart", "histogram", UP, ACROSS)
+    assert summary(histogram, Brief(omit=("time",))).text == 'Histogram of "Age".'
+
+
+def test_alt_text_quotes_less_to_stay_short():
+    first, second = "The printer has run out of paper in the lower tray", "Add more paper and close the tray to go on"
+    dialog = facts("screenshot", "dialog", gist=[first, second])
+    assert summary(dialog, Brief()).text == f'Screenshot of a dialog with the text "{first}" and "{second}".'
+    assert summary(dialog, Brief(style="alt")).text == f'Screenshot of a dialog with the text "{first}".'
+
+
+def test_a_charts_long_description_adds_only_printed_text():
+    chart = replace(facts("chart", "", TITLE, compared=PETS[1:4]), labels=(TITLE[1], "Dogs", "Mice", "Dogs", "Fish"))
+    models = Models(engine=TextOnlyEngine("A legend names Spain."))
+    models.has_shipped_writer = True
+
+    def long(**options):
+        return write(models, Image.new("RGB", (64, 64)), chart, Options(style="long", **options)).captions[0].text
+
+    opening = 'Chart titled "Most US cats nap". Its other text includes'
+    assert long() == f'{opening} "Dogs", "Mice" and "Fish".'
+    assert long(omit=("dog",), words=11) == f'{opening} "Mice".'
 
 
 def test_a_doubtful_sender_in_lower_case_is_kept_out_of_files():

@@ -1,3 +1,4 @@
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from cutline.reading.axes import compared
@@ -47,6 +48,13 @@ def test_the_heading_of_one_panel_is_no_title():
 def test_an_axis_is_no_title():
     years = [(str(at), 100 + 100 * at, 520, 14) for at in range(5)]
     assert fields("chart", *TICKS, *years, ("Age in years", 260, 550, 14)) == {"horizontal axis": "Age in years"}
+
+
+@pytest.mark.parametrize("ticks", [("0", "20", "40"), ("Monday", "Tuesday", "Friday")])
+def test_the_tick_over_the_title_of_an_axis_is_no_part_of_it(ticks):
+    row = [(text, 100 + 180 * at, 530, 14) for at, text in enumerate(ticks)]
+    blocks = find_blocks(*page(*TICKS, *row, ("Some days", 272, 547, 14)))
+    assert [it.text for it in blocks][-4:] == [*ticks, "Some days"]
 
 
 def test_a_chart_compares_its_longest_row_or_column_of_labels():

@@ -34,6 +34,8 @@ class Facts:
     """The few passages that say most about a screen, a chart or a diagram."""
     compared: tuple[str, ...] = ()
     """A chart's categories, or the entries of its legend."""
+    labels: tuple[str, ...] = ()
+    """All the passages of a chart or a diagram that were read clearly, from the top down."""
     concepts: tuple[Concept, ...] = ()
     """What SigLIP finds among the general words, for the writer."""
     likely_subjects: tuple[Concept, ...] = ()

@@ -23,7 +23,7 @@ from cutline.reading.anchors import without_namesakes
 from cutline.reading.axes import compared
 from cutline.reading.fields import HEADED, fields_of
 from cutline.reading.flat import is_blank, picture_warnings
-from cutline.reading.headings import find_blocks, find_gist
+from cutline.reading.headings import find_blocks, find_gist, passages
 from cutline.reading.kinds import STRIP, likeliest
 from cutline.reading.labels import synonyms
 from cutline.reading.layout import Row, lay_out
@@ -90,6 +90,7 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
         fields=fields,
         gist=find_gist(blocks, rows, is_figure=kind != "screenshot"),
         compared=compared(blocks, dict(fields).values()) if kind == "chart" else (),
+        labels=tuple(it.text for it in passages(blocks)) if kind != "screenshot" else (),
         concepts=concepts,
         likely_subjects=allowed(lambda: finder().subjects(vector)) if kind in SCENES else (),
         keywords=likely(candidates) if wants_keywords else concepts if options.guided else (),

@@ -42,7 +42,7 @@ def _summaries(facts: Facts, wanted: Sequence[Brief]) -> dict[Style, Caption]:
     """They stand in for the model's first caption, unless it is asked for more than the fields can give."""
     if facts.is_news or facts.context or facts.tagged:
         return {}
-    plain = (brief for brief in wanted if brief.one_sentence and not (brief.focus or brief.instruction))
+    plain = (it for it in wanted if (it.one_sentence or facts.labels) and not (it.focus or it.instruction))
     return {brief.style: caption for brief in plain if (caption := summary(facts, brief))}
 
 

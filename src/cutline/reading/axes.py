@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from cutline.encoders.reading import ReadWord
 from cutline.language.values import find_amounts
 from cutline.language.words import fold
-from cutline.reading.headings import Block, candidates
+from cutline.reading.headings import Block, passages
 from cutline.reading.layout import Cell, Row
 from cutline.reading.lines import as_printed
 from cutline.reading.noise import is_legible
@@ -36,7 +36,7 @@ def upright_titles(rows: Sequence[Row]) -> list[str]:
 def compared(blocks: Sequence[Block], titles: Collection[str]) -> tuple[str, ...]:
     """The longest row or column of labels. Categories, a legend and panels' titles all name what is compared."""
     taken = set(map(fold, titles))
-    labels = [it for it in candidates("gist", blocks) if fold(it.text) not in taken]
+    labels = [it for it in passages(blocks) if fold(it.text) not in taken]
 
     def is_above(upper: Cell, lower: Cell) -> bool:
         indent = min(abs(upper.left - lower.left), abs(upper.right - lower.right))

@@ -67,7 +67,7 @@ def find_heading(role: str, blocks: Sequence[Block], rows: Sequence[Row], least_
 def find_gist(blocks: Sequence[Block], rows: Sequence[Row], *, is_figure: bool = False) -> tuple[str, ...]:
     """The passages that a caption would quote, in reading order. A figure's labels are short, so it gets more."""
     gist, quoting = list[Block](), IN_A_FIGURE if is_figure else ON_A_SCREEN
-    for score, block in _scored("gist", candidates("gist", blocks), rows):
+    for score, block in _scored("gist", passages(blocks), rows):
         others = [it for it in gist if fold(it.text) not in fold(block.text)]
         said = sum(len(it.words) for it in others)
         is_wanted = score > quoting.least_odds * (said <= quoting.few_words)
@@ -88,6 +88,8 @@ def find_blocks(rows: Sequence[Row], picture: Image) -> list[Block]:
     while left:
         cells = [left.pop(0)]
         while (below := under(cells[-1], rows)) and below in left and _goes_on(cells[-1], below, weights):
+            if _is_tick(cells[-1], below, rows):
+                break
             cells.append(left.pop(left.index(below)))
         words = tuple(word for cell in cells for word in cell.line.words)
         blocks.append(Block(tuple(cells), words, fmean(weights[cell] for cell in cells)))
@@ -97,8 +99,13 @@ def find_blocks(rows: Sequence[Row], picture: Image) -> list[Block]:
 def candidates(role: str, blocks: Sequence[Block]) -> list[Block]:
     if role == "title":
         return [it for it in blocks if len(it.words) <= MAX_WORDS and all(is_legible(cell.line) for cell in it.cells)]
-    passages = (it for block in blocks for it in _passages(block) if is_legible(it.cells[0].line) and it.text[2:])
-    return [it for it in passages if len(it.words) <= PASSAGE_WORDS and not any(w.is_doubtful for w in it.words)]
+    return passages(blocks)
+
+
+def passages(blocks: Sequence[Block]) -> list[Block]:
+    """The sentences and labels that were read well enough to quote."""
+    legible = (it for block in blocks for it in _split(block) if is_legible(it.cells[0].line) and it.text[2:])
+    return [it for it in legible if len(it.words) <= PASSAGE_WORDS and not any(w.is_doubtful for w in it.words)]
 
 
 def features(blocks: Sequence[Block], rows: Sequence[Row], word_odds: Mapping[str, float]) -> Floats:
@@ -135,7 +142,7 @@ def features(blocks: Sequence[Block], rows: Sequence[Row], word_odds: Mapping[st
             math.log1p(sum(any(map(str.isdigit, word.text)) for cell in ticks for word in cell.line.words)),
             familiarity(first.line),
             block.words[0] is first.line.words[0],
-            math.log(len(list(_passages(block)))),
+            math.log(len(list(_split(block)))),
             math.log(first.height / tallest),
             math.log(copies[fold(block.text)]),
             math.sqrt(sum(abs(cell.left - first.left) < cell.height / 2 for cell in others)),  # one entry of a list
@@ -172,7 +179,14 @@ def _goes_on(upper: Cell, lower: Cell, weights: dict[Cell, float]) -> bool:
     return is_close and heavy < SAME_WEIGHT * light
 
 
-def _passages(block: Block) -> Iterator[Block]:
+def _is_tick(upper: Cell, lower: Cell, rows: Sequence[Row]) -> bool:
+    """Whether `upper` is the middle one of an axis's ticks, which stands just over the axis's title."""
+    is_among_others = any(upper in row[1:-1] for row in rows)
+    is_number = not any(map(str.isalpha, upper.line.text))
+    return is_among_others and (is_number or ((lower,) in rows and lower.line.text[0].isupper()))
+
+
+def _split(block: Block) -> Iterator[Block]:
     """Its sentences, or its entries if it is a list. Two lines that are set tight are one label."""
     words = [(cell, word) for cell in block.cells for word in cell.line.words if word in block.words]
     is_label = len(block.cells) == 2 and block.cells[1].middle - words[0][0].middle < TIGHT_LEADING * words[0][0].height

@@ -1,7 +1,7 @@
 """A receipt, a chart, a diagram or a screen, summed up from what was read. A small model would add mistakes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cutline.language.edits import find
@@ -16,7 +16,7 @@ from cutline.record import Caption, Evidence
 QUOTE, AROUND = '"', ".,;:•· "
 ICONS = re.compile(r"[\u2190-\u21ff\u25a0-\u27bf] ?| \N{MULTIPLICATION SIGN}$")
 """Arrows, shapes and dingbats, which the OCR makes of icons and of a legend's keys."""
-MAX_COMPARED = 6
+MAX_COMPARED, ALT_CHARACTERS = 6, 125
 SPREADS = (("bar chart",), ("box plot",), ("violin plot",), ("histogram",))
 """The forms that may have their measure on the horizontal axis."""
 
@@ -24,17 +24,25 @@ SPREADS = (("bar chart",), ("box plot",), ("violin plot",), ("histogram",))
 def summary(facts: Facts, brief: Brief) -> Caption | None:
     """The fullest sentence that fits, or None if the fields do not say what the picture is."""
 
-    def first_of(fields: Mapping[str, str]) -> str | None:
-        texts = _sentences(facts, fields)
-        return next((it for it in texts if brief.limit.allows(it) and not omitted_spans(it, brief.omit)), None)
+    def allowed(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(text for text in texts if not omitted_spans(text, brief.omit))
 
-    if not (text := first_of(dict(facts.fields))):
+    def first_of(fields: Mapping[str, str]) -> str | None:
+        texts = allowed(filter(brief.limit.allows, _sentences(told, fields)))
+        if brief.style == "alt":
+            texts = (*(it for it in texts if len(it) <= ALT_CHARACTERS), *texts)
+        if texts and not brief.one_sentence:
+            return next(filter(brief.limit.allows, _with_other_labels(texts[0], allowed(facts.labels))))
+        return next(iter(texts), None)
+
+    told = replace(facts, form=allowed(facts.form), gist=allowed(facts.gist), compared=allowed(facts.compared))
+    fields = {name: value for name, value in facts.fields if allowed([value])}
+    if not (text := first_of(fields)):
         return None
     # A sender in lower case would not look like a claim, and so would pass unchecked.
     sender = (Evidence(*span, "unverified") for name, it in facts.fields if name == "from" for span in find(it, text))
     caption = check(Caption(text, evidence=tuple(sender), style=brief.style), facts)
     doubted = [text[it.start : it.end] for it in unverified(caption)]
-    fields = dict(facts.fields)
     if total := fields.get("total"):  # an amount is worth having without its currency
         fields["total"] = " ".join(it for it in total.split() if not (it in doubted and it in CURRENCIES))
     sure = {name: value for name, value in fields.items() if not any(it in value for it in doubted)}
@@ -57,7 +65,7 @@ def _sentences(facts: Facts, fields: Mapping[str, str]) -> Iterator[str]:
 def _of_a_screen(facts: Facts, title: str | None, gist: Sequence[str]) -> Iterator[str]:
     if title and title.endswith("."):  # it is a message
         title, gist = None, facts.gist
-    opening = f"Screenshot of a {(*facts.form, 'window')[0]}" + f' headed "{title}"' * bool(title)
+    opening = f"Screenshot of a {(*facts.form, 'window')[0]}" + (f" headed {_quoted(title)}" if title else "")
     called = "with fields labeled" if gist[1:] and all(it.endswith(":") for it in gist) else "with the text"
     return _with_passages(opening, called, gist)
 
@@ -65,18 +73,18 @@ def _of_a_screen(facts: Facts, title: str | None, gist: Sequence[str]) -> Iterat
 def _of_a_figure(facts: Facts, fields: Mapping[str, str], gist: Sequence[str]) -> Iterator[str]:
     title, across = fields.get("title"), fields.get("horizontal axis")
     up = fields["vertical axis"].split(" | ") if "vertical axis" in fields else []
-    is_repeated = any([cell.line.text for cell in row].count(across or "") > 1 for row in facts.rows)
+    beside = next((texts for row in facts.rows if across in (texts := [cell.line.text for cell in row])), [])
     if up[1:]:  # each panel has its own
-        up, across = up * bool(facts.form), across if is_repeated else None
+        up, across = up * bool(facts.form), across if set(beside) == {across} else None
     if not up and across and facts.form in SPREADS:
         up, across = [across], None
-    axes = f"of {_listed(up)}" + f' against "{across}"' * bool(across) if up else ""
+    axes = f"of {_listed(up)}" + (f" against {_listed([across])}" if across else "") if up else ""
     # SigLIP takes any panels on white for a chart.
     noun = (*facts.form, facts.kind if facts.kind != "chart" or title or axes else "figure")[0].capitalize()
-    noun += "s" * bool(up and (up[1:] or is_repeated))
+    noun += "s" * bool(up and (up[1:] or beside.count(across or "") > 1))
     if title and axes and across:
-        yield f'{noun} titled "{title}", {axes}.'
-    opening = f'{noun} titled "{title}"' if title else f"{noun} {axes}".strip()
+        yield f"{noun} titled {_quoted(title)}, {axes}."
+    opening = f"{noun} titled {_quoted(title)}" if title else f"{noun} {axes}".strip()
     if facts.kind == "chart" and (title or (axes and across)):
         yield _closed(opening)
     elif facts.compared and facts.form not in ((), ("table",)):
@@ -96,8 +104,20 @@ def _with_passages(opening: str, called: str, passages: Sequence[str], *, of: in
         yield _closed(opening)
 
 
+def _with_other_labels(sentence: str, labels: Sequence[str]) -> Iterator[str]:
+    """A long description, from the fullest to the shortest."""
+    others = list({fold(it): it for it in labels if fold(it) not in fold(sentence)}.values())
+    for count in range(len(others), 0, -1):
+        yield _closed(f"{sentence} Its other text includes {_listed(others[:count])}")
+    yield sentence
+
+
+def _quoted(text: str) -> str:
+    return QUOTE + text.replace(QUOTE, "'") + QUOTE
+
+
 def _listed(passages: Sequence[str], *unquoted: str) -> str:
-    quoted = (QUOTE + ICONS.sub("", it).strip(AROUND).replace(QUOTE, "'") + QUOTE for it in passages)
+    quoted = (_quoted(ICONS.sub("", it).strip(AROUND)) for it in passages)
     *others, last = *quoted, *unquoted
     return f"{', '.join(others)} and {last}" if others else last
 
