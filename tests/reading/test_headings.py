@@ -72,6 +72,11 @@ def test_a_menu_bar_in_pieces_is_not_quoted_but_a_title_of_two_such_words_is():
     assert gist(("Edit File", 250, 10, 20), ("Cancel", 500, 560, 14)) == ("Edit File",)
 
 
+def test_a_headline_with_the_words_of_menus_is_a_title():
+    title = "How Voters View Search Engines"
+    assert fields("chart", (title, 10, 10, 20), *LABELS, *TICKS) == {"title": title}
+
+
 def test_a_row_of_menus_is_no_title():
     menus = [(name, 10 + 70 * at, 5, 14) for at, name in enumerate(["File", "Edit", "View", "Help"])]
     assert fields("screenshot", *menus, ("Ready", 10, 580, 14)) == {}

@@ -93,7 +93,8 @@ def select_cues(facts: Facts, omit: Sequence[str] = ()) -> Cues:
         likely = [it.name + "?" * (it.score < SURE_SUBJECT) for it in facts.likely_subjects]
     else:
         titles = fold(" ".join(dict(facts.fields).values())) if facts.kind != "document" else ""
-        others = [line for line in lines if fold(line.text) not in titles and not is_menu(line.words)]
+        others = [line for line in lines if fold(line.text) not in titles]
+        others = [line for line in others if facts.kind != "screenshot" or not is_menu(line.words)]
         text = _main_lines(others, WORDS_BESIDE_FIELDS if len(facts.fields) > 1 else PAGE_WORDS)
     return Cues(
         kind="packet" if facts.is_packet else facts.kind,

@@ -33,7 +33,7 @@ HEADED: tuple[Kind, ...] = ("chart", "diagram", "screenshot")
 def fields_of(kind: Kind, rows: Sequence[Row], picture: Image) -> tuple[tuple[str, str], ...]:
     if kind not in HEADED:
         return document_fields(rows) if kind == "document" else ()
-    blocks = find_blocks(rows, picture)
+    blocks = find_blocks(rows, picture, kind)
     # Level with other words, it is a button, or heads only one panel or column.
     titles = [it for it in blocks if (it.cells[0],) in rows]
     # A screen can wait to be sure, since a title that it misses is still quoted in its gist.

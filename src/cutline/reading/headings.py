@@ -24,6 +24,7 @@ from cutline.reading.labels import under
 from cutline.reading.layout import Cell, Row
 from cutline.reading.lines import as_printed
 from cutline.reading.noise import familiarity, is_legible
+from cutline.record import Kind
 from cutline.runtime.checkpoint import Floats
 
 MAX_LEADING, TIGHT_LEADING, MAX_INDENT = 1.5, 1.1, 1.0
@@ -79,11 +80,12 @@ def find_gist(blocks: Sequence[Block], rows: Sequence[Row], *, is_figure: bool =
     return tuple(it.text for it in sorted(gist, key=lambda it: words.index(it.words[0])))
 
 
-def find_blocks(rows: Sequence[Row], picture: Image) -> list[Block]:
-    """From the top down."""
+def find_blocks(rows: Sequence[Row], picture: Image, kind: Kind = "screenshot") -> list[Block]:
+    """From the top down, without a screen's menus. On a chart, "How Voters View Search Engines" is a title."""
     grey = picture.convert("L")
     weights = {cell: _ink_weight(cell, grey) for row in rows for cell in row if not cell.is_upright}
-    menus = {cell for row in rows if is_menu([word for it in row for word in it.line.words]) for cell in row}
+    bars = (row for row in rows if kind == "screenshot" and is_menu([word for it in row for word in it.line.words]))
+    menus = {cell for row in bars for cell in row}
     blocks, left = [], sorted((cell for cell in weights if cell not in menus), key=lambda cell: cell.middle)
     while left:
         cells = [left.pop(0)]
