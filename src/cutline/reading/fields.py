@@ -34,10 +34,8 @@ def fields_of(kind: Kind, rows: Sequence[Row], picture: Image) -> tuple[tuple[st
     if kind not in HEADED:
         return document_fields(rows) if kind == "document" else ()
     blocks = find_blocks(rows, picture, kind)
-    # Level with other words, it is a button, or heads only one panel or column.
-    titles = [it for it in blocks if (it.cells[0],) in rows]
     # A screen can wait to be sure, since a title that it misses is still quoted in its gist.
-    found = {"title": find_heading("title", titles, rows, 0 if kind == "screenshot" else FAIR_ODDS)}
+    found = {"title": find_heading("title", blocks, rows, 0 if kind == "screenshot" else FAIR_ODDS)}
     if kind == "chart":
         found["vertical axis"] = " | ".join(upright_titles(rows))
         found["horizontal axis"] = find_heading("horizontal axis", blocks, rows)

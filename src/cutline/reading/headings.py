@@ -61,8 +61,9 @@ class Block:
 
 def find_heading(role: str, blocks: Sequence[Block], rows: Sequence[Row], least_odds: float = FAIR_ODDS) -> str | None:
     """The "title" or the "horizontal axis"."""
-    scored = _scored(role, candidates(role, blocks), rows)
-    return scored[0][1].text if scored and scored[0][0] > least_odds else None
+    likely = (block for score, block in _scored(role, candidates(role, blocks), rows) if score > least_odds)
+    # Level with other words, it is a button, or heads only one panel or column.
+    return next((it.text for it in likely if role != "title" or (it.cells[0],) in rows), None)
 
 
 def find_gist(blocks: Sequence[Block], rows: Sequence[Row], *, is_figure: bool = False) -> tuple[str, ...]:
