@@ -47,7 +47,7 @@ def marked(caption, source):
 
 
 def with_a_weak_letter(read):
-    return replace(read, words=(replace(read.words[0], weakest=0.5),))
+    return replace(read, words=(replace(read.words[0], weakest=0.7),))
 
 
 def with_a_doubtful_total():
