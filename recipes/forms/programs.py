@@ -2,8 +2,8 @@
 
 python -m recipes.forms.programs PICTURES PACKAGE...
 
-It needs those Debian packages, and xvfb, xdotool, xterm and dbus. A package with no window gives its --help in a
-terminal. Some of the programs call home, so run it with no network, as under `unshare --net`.
+labels.tsv names the packages, which are those of Debian 12. Install them, with xvfb, xdotool, xterm and dbus.
+A package with no window gives its --help in a terminal. Some call home, so run this under `unshare --net`.
 """
 
 import os
