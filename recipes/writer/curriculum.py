@@ -13,8 +13,9 @@ from cutline.language.casing import readable
 from cutline.language.sentences import quotations
 from cutline.language.words import count_words, fold, similarity
 from cutline.pipeline.facts import Facts, split_notes
-from cutline.pipeline.gather import fields_of
 from cutline.pipeline.prompts import Cues, select_cues
+from cutline.reading.fields import fields_of
+from cutline.reading.headings import find_blocks
 from cutline.record import Kind
 from cutline.training.writer.samples import CaptionSample
 from recipes.writer.drawn import Drawn
@@ -109,7 +110,7 @@ def _page_lessons(drawn: Drawn, random: Random) -> tuple[CaptionSample, ...]:
     kind = cast(Kind, drawn.kind)
     rows = drawn.rows
     lines = tuple(cell.line for row in rows for cell in row)
-    fields = drawn.fields if kind == "document" else fields_of(kind, rows, drawn.picture)
+    fields = drawn.fields if kind == "document" else fields_of(kind, rows, find_blocks(rows, drawn.picture, kind))
     cues = select_cues(Facts(kind=kind, form=drawn.form, lines=lines, rows=tuple(rows), fields=fields))
     lessons = [_whole(cues, drawn.caption), *[_whole(cues, drawn.long, paragraph=True)] * bool(drawn.long)]
     if drawn.if_read:

@@ -6,8 +6,9 @@ from PIL import Image
 
 from cutline.encoders.siglip import Siglip
 from cutline.pipeline.facts import Facts
-from cutline.pipeline.gather import fields_of
 from cutline.pipeline.prompts import select_cues
+from cutline.reading.fields import fields_of
+from cutline.reading.headings import find_blocks
 from cutline.reading.kinds import LEARNT_FORMS, FormFinder, form_names
 from cutline.reading.layout import lay_out
 from cutline.record import Concept
@@ -22,7 +23,7 @@ def upright(text, left, top, bottom):
 def chart(*lines):
     rows = lay_out(lines, (1000, 1000))
     in_order = tuple(cell.line for row in rows for cell in row)
-    fields = fields_of("chart", rows, Image.new("RGB", (1000, 1000)))
+    fields = fields_of("chart", rows, find_blocks(rows, Image.new("RGB", (1000, 1000)), "chart"))
     return Facts(kind="chart", form=("bar chart",), lines=in_order, rows=tuple(rows), fields=fields)
 
 

@@ -24,7 +24,8 @@ def page(*texts):
 
 
 def fields(kind, *texts):
-    return dict(fields_of(kind, *page(*texts)))
+    rows, picture = page(*texts)
+    return dict(fields_of(kind, rows, find_blocks(rows, picture, kind)))
 
 
 def gist(*texts):

@@ -79,7 +79,8 @@ def gather(models: Models, picture: Image, options: Options, source: Path | byte
     concepts = allowed(lambda: finder().find(vector, ()))
     own = allowed(lambda: finder().find(vector, listed) if listed else ())
     candidates = allowed(lambda: finder().candidates(vector, listed) if wants_keywords else ())
-    fields, blocks = fields_of(kind, rows, picture), find_blocks(rows, picture, kind) if kind in HEADED else []
+    blocks = find_blocks(rows, picture, kind) if kind in HEADED else []
+    fields = fields_of(kind, rows, blocks)
     return Facts(
         kind=kind,
         form=models.forms().find(kind, vector),

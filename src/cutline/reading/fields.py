@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from statistics import median
 
-from PIL.Image import Image
-
 from cutline.language.values import find_dates
 from cutline.language.words import count_words
 from cutline.reading.axes import upright_titles
-from cutline.reading.headings import FAIR_ODDS, find_blocks, find_heading
+from cutline.reading.headings import FAIR_ODDS, Block, find_heading
 from cutline.reading.labels import under
 from cutline.reading.layout import Cell, Row, row_text
 from cutline.reading.total import find_total
@@ -30,10 +28,9 @@ HEAD_ROWS = 8
 HEADED: tuple[Kind, ...] = ("chart", "diagram", "screenshot")
 
 
-def fields_of(kind: Kind, rows: Sequence[Row], picture: Image) -> tuple[tuple[str, str], ...]:
+def fields_of(kind: Kind, rows: Sequence[Row], blocks: Sequence[Block]) -> tuple[tuple[str, str], ...]:
     if kind not in HEADED:
         return document_fields(rows) if kind == "document" else ()
-    blocks = find_blocks(rows, picture, kind)
     # A screen can wait to be sure, since a title that it misses is still quoted in its gist.
     found = {"title": find_heading("title", blocks, rows, 0 if kind == "screenshot" else FAIR_ODDS)}
     if kind == "chart":
