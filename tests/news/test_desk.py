@@ -219,6 +219,13 @@ def test_the_long_form_meets_its_length_with_the_selected_names_only(caption):
     assert len(set(sentences(text_of(record)))) == len(sentences(text_of(record)))
 
 
+@needs_exiftool
+def test_the_long_form_does_not_repeat_the_editors_caption(caption, photo):
+    tag(photo, f"-XMP:Description={CONTEXT}")
+
+    assert text_of(caption(words=104)).count("won the single sculls") == 1
+
+
 def test_the_long_form_never_pads(caption):
     assert text_of(caption(article_text=CONTEXT, words=104)) == f"{SCENE} {CONTEXT}"
 

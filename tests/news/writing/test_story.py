@@ -119,6 +119,16 @@ def test_the_long_form_does_not_say_a_thing_twice():
     assert normalise(Draft(0, frozenset()), [headline, lead], GATE, 50) == (lead,)
 
 
+def test_the_long_form_takes_only_one_of_the_headline_the_standfirst_and_the_lead():
+    headline = replace(sentence("Deluge shuts river crossing.", "aside"), is_headline=True)
+    standfirst = sentence("Drivers lose their way over the water.", place=1)
+    lead = sentence("Heavy floods have closed the old bridge in the town.", place=2)
+    later = sentence("Buses were sent north.", place=3)
+
+    assert normalise(Draft(0, frozenset()), [headline, standfirst, lead, later], GATE, 14) == (lead, later)
+    assert normalise(Draft(0, frozenset()), [headline, standfirst, lead, later], GATE, 50) == (lead, later)
+
+
 @pytest.mark.parametrize(
     ("chances", "is_taken"),
     [

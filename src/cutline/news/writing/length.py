@@ -1,7 +1,7 @@
 """A caption's length, and VG-Cap's normaliser, which brings the long form to it by whole sentences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from cutline.news.mentions import Name
@@ -45,19 +45,25 @@ class Draft:
     names: frozenset[Name]
     sentences: tuple[Sentence, ...] = ()
     worth: float = 0.0
-    told: tuple[set[str], ...] = ()
-    """The topics of each sentence so far that tells the story."""
+    opening_topics: Set[str] = frozenset()
+    """The content words of what stands before `sentences`: the scene, or the editor's caption."""
 
     def plus(self, sentence: Sentence, floor: float) -> "Draft | None":
         """With `sentence` at its end, or None if it would not read well there."""
         last, new = self.sentences[-1] if self.sentences else None, len(sentence.names - self.names)
-        chance = sentence.chance_to_read_well(self.names, last, bool(self.told))
-        if chance < floor or (not sentence.is_drafted and any(_repeats(sentence.topics, it) for it in self.told)):
+        chance = sentence.chance_to_read_well(self.names, last, bool(self.sentences))
+        if chance < floor or (not sentence.is_drafted and self._has_said(sentence)):
             return None
         merit = WORTH_KEEPING * (1 + new) if sentence.is_drafted else sentence.rating.news + WORTH_OF_A_NAME * new
         worth = self.worth + math.log(chance) + merit + WORTH_OF_A_WORD * sentence.words
-        sentences, told = (*self.sentences, sentence), (*self.told, sentence.topics)
-        return Draft(self.words + sentence.words, self.names | sentence.names, sentences, worth, told)
+        words, names = self.words + sentence.words, self.names | sentence.names
+        return Draft(words, names, (*self.sentences, sentence), worth, self.opening_topics)
+
+    def _has_said(self, sentence: Sentence) -> bool:
+        # A short scene may share most of its own words with the lead, so here only the sentence's share counts.
+        if len(sentence.topics & self.opening_topics) > SAME_POINT * len(sentence.topics):
+            return True
+        return any(_same_point(sentence, earlier) for earlier in self.sentences)
 
 
 def normalise(opening: Draft, sentences: Sequence[Sentence], gate: Gate, target: int) -> tuple[Sentence, ...]:
@@ -78,5 +84,7 @@ def normalise(opening: Draft, sentences: Sequence[Sentence], gate: Gate, target:
     return max(best.values(), key=lambda it: (min(it.words, enough), it.worth)).sentences
 
 
-def _repeats(topics: set[str], earlier: set[str]) -> bool:
-    return len(topics & earlier) > SAME_POINT * min(len(topics), len(earlier))
+def _same_point(first: Sentence, second: Sentence) -> bool:
+    if first.is_summary and second.is_summary:
+        return True
+    return len(first.topics & second.topics) > SAME_POINT * min(len(first.topics), len(second.topics))

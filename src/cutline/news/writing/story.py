@@ -22,6 +22,8 @@ WORTH_OF_GOING_ON, COST_OF_A_HEADLINE = 0.5, 0.6
 """In nats: for a sentence about what the scene has named, and for clipped grammar."""
 NEED_OF_A_DETAIL = 0.3
 """After the scene, most details read well enough."""
+SUMMARY_PLACES = 3
+"""The headline, the standfirst and the lead."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,13 @@ class Sentence:
     @cached_property
     def topics(self) -> set[str]:
         return content_words(self.text)
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether the article sums up its whole story here. It may do so three times, each in other words."""
+        return not self.is_drafted and (
+            self.is_headline or (self.place < SUMMARY_PLACES and self.rating.news >= LIKELY)
+        )
 
     @property
     def tells_the_news(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cutline.language.edits import find, in_order, is_covered, reworded, shifted
-from cutline.language.words import count_words
+from cutline.language.words import content_words, count_words
 from cutline.news.groundedness import THRESHOLD
 from cutline.news.writing.citing import Citer
 from cutline.news.writing.length import Draft, Length, normalise
@@ -65,7 +65,8 @@ class Composer:
     def _after(self, opening: str) -> tuple[Draft, list[Sentence]]:
         facts = self.facts
         names = frozenset(mention.name for mention in facts.gate.mentions(opening))
-        return Draft(count_words(opening), names), with_surnames(facts.sentences, names, facts.article, facts.gate)
+        draft = Draft(count_words(opening), names, opening_topics=content_words(opening))
+        return draft, with_surnames(facts.sentences, names, facts.article, facts.gate)
 
     def _finished(self, opening: str, story: Sequence[Sentence], scene: Caption) -> Caption:
         facts, text = self.facts, opening

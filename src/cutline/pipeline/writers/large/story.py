@@ -46,7 +46,7 @@ def with_context(facts: NewsFacts, words: int) -> NewsFacts:
 def normalised(draft: str, facts: NewsFacts, words: int) -> str:
     """The paper's last step. The first sentence stays, others may go, and the article's fill what room is left."""
     first, *rest = read_draft(draft, facts.gate)
-    opening = Draft(first.words, first.names, (first,), told=(first.topics,))
+    opening = Draft(first.words, first.names, (first,))
     return " ".join(it.text for it in normalise(opening, [*rest, *facts.sentences], facts.gate, words))
 
 
