@@ -1,4 +1,4 @@
-"""From an opening to finished captions: the story's sentences, the credit and the evidence."""
+"""From an opening to finished captions: the story's sentences and the evidence."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from cutline.news.writing.citing import Citer
 from cutline.news.writing.length import Draft, Length, normalise
 from cutline.news.writing.story import Sentence, ranked, with_surnames
 from cutline.pipeline.news.facts import NewsFacts
-from cutline.record import Caption, Evidence
+from cutline.record import Caption
 
 NO_CONTEXT = "no sentence of the article stands alone within the caption's length, with only the selected names"
 NO_SCENE = "the caption does not say what is seen, as the model kept giving a name that nothing settles"
@@ -26,7 +26,6 @@ AMPLE = 2
 class Composer:
     facts: NewsFacts
     length: Length
-    credit: str = ""
 
     def room_for_scene(self) -> int:
         """The words that the best sentence leaves. It comes first: a lead is long, and has the names."""
@@ -82,7 +81,4 @@ class Composer:
         warnings += [INFERRED.format(name) for name, _ in facts.cited if name in opening]
         if (seen := facts.picture.seen) and find(seen, opening):
             warnings.append(RECOGNISED.format(seen))
-        if text and self.credit:
-            evidence.append(Evidence(len(text) + 2, len(text) + len(self.credit), "metadata"))
-            text = f"{text} {self.credit}"
         return replace(reworded(scene, text), evidence=in_order(evidence), warnings=tuple(warnings))

@@ -16,7 +16,7 @@ from cutline.pipeline.facts import Facts, split_notes
 from cutline.pipeline.fitting import OmittedError
 from cutline.pipeline.news.compose import Composer
 from cutline.pipeline.news.facts import NewsFacts
-from cutline.record import Caption, Span
+from cutline.record import Caption, Evidence
 
 NEWS_STYLES = ("caption", "long")  # alt text says what is seen, and no more
 CREDIT_SHARE = 1 / 4
@@ -45,8 +45,7 @@ class NewsWriter:
 
     def _wire_captions(self, facts: NewsFacts, brief: Brief) -> tuple[list[Caption], NewsFacts]:
         notes, scenes = facts.picture.notes, [Caption("", style=brief.style)]
-        length, credit = length_for(brief, notes), credit_for(brief, notes)
-        credit = "" if facts.gate.rejected(credit) else credit
+        length = length_for(brief, notes)
         if not (editors := editors_opening(notes, facts.gate, length)):
             try:
                 scenes, facts = self._scenes(facts, _scene_brief(facts, brief, length), named=True)
@@ -54,15 +53,13 @@ class NewsWriter:
                 if not facts.article.text:
                     raise
                 scenes = [Caption("", style=brief.style, warnings=(SCENE_OMITTED,))]
-        scenes = (
-            [without_doubted_ending(it) for it in scenes]
-            if facts.sentences and not (facts.as_paper or length.is_long)
-            else scenes
-        )
-        composer = Composer(facts, length, credit)
+        if facts.sentences and not (facts.as_paper or length.is_long):
+            scenes = [without_doubted_ending(it) for it in scenes]
+        composer = Composer(facts, length)
         openings = [(editors or writers_opening(it, facts.gate), it) for it in scenes]  # several only with no story
         composer = composer if facts.is_settled else composer.settled(openings[0][0], brief.count)
-        return [it for opening in openings for it in composer.captions(*opening, brief.count)], composer.facts
+        captions = (it for opening, scene in openings for it in composer.captions(opening, scene, brief.count))
+        return [credited(it, brief, facts) for it in captions], composer.facts
 
     def _scenes(self, facts: NewsFacts, brief: Brief, *, named: bool) -> tuple[list[Caption], NewsFacts]:
         """The writer is told nothing that the gate stops."""
@@ -71,7 +68,9 @@ class NewsWriter:
         def passing(notes: Iterable[str]) -> tuple[str, ...]:
             return tuple(note for note in notes if not gate.rejected(note))
 
-        seen = [(facts.picture.seen, span) for span in _places(facts.picture.seen, facts.article.text)[:1]]
+        cited, seen = facts.cited, facts.picture.seen
+        if seen and (place := re.search(rf"\b{re.escape(seen)}", facts.article.text)):  # or its plural
+            cited += ((seen, place.span()),)
         withheld = tuple(line for line in facts.lines if gate.rejected(line.text))
         told = replace(
             facts,
@@ -79,7 +78,7 @@ class NewsWriter:
             context="\n".join(passing(split_notes(facts.context))),
             tagged="\n".join(passing(split_notes(facts.picture.notes.known))),
             subjects=passing(facts.subjects),
-            cited=(*facts.cited, *seen) if named else (),
+            cited=cited if named else (),
         )
         scenes, settled = self.scene(told, brief)
         if names := unsettled_names(scenes[0], gate):
@@ -90,12 +89,20 @@ class NewsWriter:
 
 def length_for(brief: Brief, notes: PhotoNotes) -> Length:
     """The caption's length, less the words of the credit."""
-    return Length(_limit(brief) - count_words(credit_for(brief, notes)))
+    return Length(_limit(brief) - count_words(_credit(brief, notes)))
 
 
-def _places(term: str, text: str) -> list[Span]:
-    """In the singular or the plural."""
-    return [found.span() for found in re.finditer(rf"\b{re.escape(term)}", text)] if term else []
+def credited(caption: Caption, brief: Brief, facts: NewsFacts) -> Caption:
+    credit = _credit(brief, facts.picture.notes)
+    if not (caption.text and credit) or facts.gate.rejected(credit):
+        return caption
+    end, verified = len(caption.text), caption.verified_text
+    return replace(
+        caption,
+        text=f"{caption.text} {credit}",
+        evidence=(*caption.evidence, Evidence(end + 2, end + len(credit), "metadata")),  # inside the brackets
+        verified_text=verified and f"{verified} {credit}",
+    )
 
 
 def _scene_brief(facts: NewsFacts, brief: Brief, length: Length) -> Brief:
@@ -110,6 +117,6 @@ def _limit(brief: Brief) -> int:
     return brief.words or (PAPER_WORDS if brief.style == "long" else NEWSROOM_WORDS)
 
 
-def credit_for(brief: Brief, notes: PhotoNotes) -> str:
+def _credit(brief: Brief, notes: PhotoNotes) -> str:
     credit = f"(Photo: {notes.credit})"
     return credit if notes.credit and count_words(credit) <= CREDIT_SHARE * _limit(brief) else ""

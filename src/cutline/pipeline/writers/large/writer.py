@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
@@ -15,13 +14,14 @@ from cutline.language.shorten import shorten
 from cutline.language.things import things
 from cutline.language.tidy import without_loops
 from cutline.language.words import count_words, fold
+from cutline.news.article import Article
 from cutline.news.digest import Digest, generate_digest
 from cutline.options import Options
 from cutline.pipeline.brief import Brief, Written
 from cutline.pipeline.facts import Facts
 from cutline.pipeline.fitting import OmittedError, omitted_spans, without_omitted
 from cutline.pipeline.news.facts import NewsFacts
-from cutline.pipeline.news.writer import NEWS_STYLES, credit_for, length_for
+from cutline.pipeline.news.writer import NEWS_STYLES, credited, length_for
 from cutline.pipeline.writers.large.answer import Answer, read_answer
 from cutline.pipeline.writers.large.claims import Claims
 from cutline.pipeline.writers.large.prompt import ReplySlot, request_for, slots_for
@@ -29,10 +29,7 @@ from cutline.pipeline.writers.large.story import normalised, with_context
 from cutline.pipeline.writers.large.verify import find_faults, marked
 from cutline.pipeline.writers.stock import CUT, LOOPED, StockWriter, tidied
 from cutline.reading.anchors import propose_anchors
-from cutline.record import Caption, Concept, Evidence
-
-if TYPE_CHECKING:
-    from cutline.news.article import Article
+from cutline.record import Caption, Concept
 
 SHORTEST_LOOP = 3
 """In words. Less may be the name of something."""
@@ -68,11 +65,14 @@ class LargeWriter(StockWriter):
                 raise OmittedError if options.omit else PhotoError("the model wrote no caption")
             if not (slot.is_further and (draft.faults or not draft.caption.text)):
                 brief = next(it for it in briefs if it.style == slot.brief.style)
-                captions.setdefault((brief.style, fold(draft.caption.text)), _credited(draft.caption, brief, facts))
+                caption = draft.caption
+                if isinstance(facts, NewsFacts) and brief.style in NEWS_STYLES:
+                    caption = credited(caption, brief, facts)
+                captions.setdefault((brief.style, fold(draft.caption.text)), caption)
         keywords = self._keywords(drafts[slots[0]], facts, options) if options.wants_keywords else ()
         return Written(list(captions.values()), replace(facts, keywords=keywords, is_checked=True))
 
-    def digest(self, article: "Article", picture: Image) -> Digest:
+    def digest(self, article: Article, picture: Image) -> Digest:
         return generate_digest(article, self.engine.look(picture))
 
     def _drafts(
@@ -94,7 +94,7 @@ class LargeWriter(StockWriter):
         unread = [f"no text like {slot.brief.focus!r} was read"] * bool(slot.brief.focus and not slot.sign)
         signs = [slot.sign] if slot.sign else propose_anchors(facts.lines, text)
         anchor = next((sign.word for sign in signs if sign.is_in(text)), None)
-        caption = replace(caption, text=text, anchor=anchor, warnings=(*caption.warnings, *unmet, *unread))
+        caption = replace(caption, anchor=anchor, warnings=(*caption.warnings, *unmet, *unread))
         errors = find_faults(claims := Claims(text, answer, facts, options, self.models.ner))
         return CheckedDraft(marked(caption, claims, errors), answer, (*faults, *unmet, *(it.reason for it in errors)))
 
@@ -149,18 +149,3 @@ def _unmet(text: str, slot: ReplySlot, options: Options) -> list[str]:
     if options.subject and not find(options.subject, text):
         unmet.append(f"the caption does not call the subject {options.subject!r}")
     return unmet
-
-
-def _credited(caption: Caption, brief: Brief, facts: Facts) -> Caption:
-    if not isinstance(facts, NewsFacts) or brief.style not in NEWS_STYLES:
-        return caption
-    credit = credit_for(brief, facts.picture.notes)
-    if not credit or facts.gate.rejected(credit):
-        return caption
-    end, verified = len(caption.text), caption.verified_text
-    return replace(
-        caption,
-        text=f"{caption.text} {credit}",
-        evidence=(*caption.evidence, Evidence(end + 2, end + len(credit), "metadata")),
-        verified_text=verified and f"{verified} {credit}",
-    )
