@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from PIL import Image, ImageColor
+from PIL import Image
 
 from cutline.engines.chat_habits import misses_picture
 
@@ -23,7 +23,7 @@ BLIND = "the server's model cannot see pictures: {}. Choose a vision model; llam
 
 
 def card(colour: str) -> Image.Image:
-    return Image.new("RGB", (224, 224), ImageColor.getrgb(colour))
+    return Image.new("RGB", (224, 224), colour)
 
 
 def sign_of_blindness(ask: Callable[[Image.Image], str]) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, get_args
 
 from cutline.encoders.qa import Qa
@@ -102,9 +103,8 @@ def generate_digest(article: Article, view: View) -> Digest:
 
 
 def first_words(text: str, count: int) -> str:
-    return text[
-        : max((word.end() for word, _ in zip(re.finditer(r"\S+", text), range(count), strict=False)), default=0)
-    ]
+    words = islice(re.finditer(r"\S+", text), count)
+    return text[: max((word.end() for word in words), default=0)]
 
 
 def _fields(reply: str, labels: tuple[str, ...]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cutline.encoders.siglip import Siglip
 from cutline.errors import CutlineError, PhotoError, describe
+from cutline.files import file_digest
 from cutline.news.archive.corpus import ArticleLoader, CorpusArticle, CorpusPhoto
 from cutline.news.archive.database import IndexDatabase, StoredPhoto, digest
 from cutline.news.archive.keypoints import SIDE
@@ -131,8 +132,7 @@ def _add_articles(
 def _jobs(story: CorpusArticle, tally: IndexCounts) -> Iterator[NewPhoto]:
     for photo in story.photos:
         try:
-            with photo.path.open("rb") as stream:
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
+            content = file_digest(photo.path)
         except (OSError, ValueError) as error:
             tally.problems.append(f"{photo.path}: {describe(error)}")
             continue

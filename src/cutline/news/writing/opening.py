@@ -2,7 +2,7 @@
 
 import re
 
-from cutline.language.edits import reworded
+from cutline.language.edits import is_covered, reworded
 from cutline.language.sentences import sentences, without_full_stop, without_sentences
 from cutline.language.shorten import Limit, cuts, shorten
 from cutline.language.words import content_words, count_words
@@ -55,10 +55,10 @@ def _verified(scene: Caption) -> Caption:
 def _unsettled(scene: Caption, gate: Gate) -> list[Span]:
     """The rejected names, and the names and quotations that only the model vouches for."""
     guesses = [(it.start, it.end) for it in scene.evidence if it.source == "unverified"]
-    vouched = [(it.start, it.end) for it in scene.evidence if it.source != "unverified"]
+    vouched = [it for it in scene.evidence if it.source != "unverified"]
     for mention in gate.mentions(scene.text):
         is_common = mention.start == 0 and mention.name.type != "PERSON" and " " not in scene.text[: mention.end]
-        if not is_common and not any(start < mention.end and mention.start < end for start, end in vouched):
+        if not is_common and not is_covered(mention.span, vouched):
             guesses.append(mention.span)
     return [*guesses, *(mention.span for mention in gate.rejected(scene.text))]
 

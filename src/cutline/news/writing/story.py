@@ -10,6 +10,7 @@ from itertools import islice
 from cutline.language.sentences import sentence_spans
 from cutline.language.words import content_words, count_words
 from cutline.news.article import Article
+from cutline.news.boilerplate import SENTENCE_END
 from cutline.news.mentions import Mention, Name, NameFinder
 from cutline.news.selection import Gate
 from cutline.news.writing.sentence_model import Rating, rate
@@ -112,7 +113,7 @@ def with_surnames(sentences: Sequence[Sentence], people: Set[Name], article: Art
 
 
 def with_full_stop(text: str) -> str:
-    return text if re.search(r"""[.!?…]["'”’)]*$""", text) else f"{text.rstrip(' ,;:')}."
+    return text if SENTENCE_END.search(text) else f"{text.rstrip(' ,;:')}."
 
 
 def _named(text: str, mentions: Sequence[Mention]) -> tuple[frozenset[Name], frozenset[Name]]:
