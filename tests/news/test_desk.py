@@ -127,7 +127,7 @@ def test_the_date_ends_the_scene_and_the_credit_ends_the_caption(caption, photo,
 
 @pytest.fixture
 def sitter(monkeypatch):
-    return lambda pronoun: monkeypatch.setattr(Likeness, "_sitter", lambda *_: pronoun)
+    return lambda pronoun: monkeypatch.setattr(Likeness, "_pronoun", lambda *_: pronoun)
 
 
 def test_a_story_about_one_person_names_the_one_person_in_view_in_one_decoding(caption, sitter):

@@ -102,7 +102,7 @@ class ServerEngine:
                 raise CutlineError(BLIND.format(sign))
 
     def _require_health(self) -> None:
-        """A plain card tells a server that has failed from a few pictures that it cannot take."""
+        """If the server fails on a plain card too, the fault is its own and not the pictures'."""
         try:
             self._complete(jpeg_url(card(COLOURS[0])), QUESTION, self._dialect.settings(CARD_REQUEST), retry=False)
         except PhotoError as error:

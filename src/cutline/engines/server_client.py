@@ -51,7 +51,7 @@ class Client:
         self._key = key or api_key(self._base.host)
         self._timeout, self._concurrency = timeout, concurrency
         self._slots = threading.BoundedSemaphore(concurrency)
-        self._in_flight: list[None] = []
+        self._in_flight: list[None] = []  # a counter that needs no lock, as append and pop are atomic
         self._resume_at = 0.0
         self._reached = False
         headers = {"User-Agent": f"cutline/{__version__}", "Content-Type": "application/json"}

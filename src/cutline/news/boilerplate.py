@@ -27,7 +27,7 @@ DATELINE = re.compile(
     rf"^(?:[A-Z][\w .,'/-]{{0,45}}?)?\({AGENCY}\) ?[-–—]* ?"
     r"|^[A-Z]{4}[A-Z ]{0,60}(?:, [A-Z][\w.]+)? [-–—]{1,2} (?=[A-Z])"
 )
-GLUED_LINK = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
+LINE_PREFIX = re.compile(r"^(?:Hide Caption \d+ of \d+ ?|[*•] |Follow @\w+ ?)")
 CREDIT = re.compile(r" ?\((?:Image|Photo|Picture|Credit)s?(?::| by) [^()]*\)")
 LONGEST_SITE_NAME = 80
 SITE_NAME = re.compile(rf" (?:\| [^|]{{1,40}}|[-–—] (?:{AGENCY}|BBC \w+|The [A-Z]\w+(?: [A-Z]\w+){{0,2}}|\w+ Online))$")
@@ -41,7 +41,7 @@ SENTENCE_END = re.compile(r"""[.!?…]["'”’)]*$""")
 def drop_boilerplate(lines: list[str]) -> list[str]:
     """The lines that belong to the story."""
     end = next((at for at, line in enumerate(lines) if at > 1 and END_OF_STORY.match(line)), len(lines))
-    stripped = (CREDIT.sub("", GLUED_LINK.sub("", DATELINE.sub("", line))) for line in lines[:end])
+    stripped = (CREDIT.sub("", LINE_PREFIX.sub("", DATELINE.sub("", line))) for line in lines[:end])
     kept = [line for line in stripped if line and not FURNITURE.match(line)]
     # What follows the last whole sentence is the headlines of other stories.
     last = max((at for at, line in enumerate(kept) if SENTENCE_END.search(line)), default=len(kept))

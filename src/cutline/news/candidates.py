@@ -90,13 +90,8 @@ def _missed(sentence: str, known: NameFinder, common: set[str]) -> Iterator[Name
         words = words[1:] if opens and run[0].split()[:1] == words[:1] else words
         name = " ".join(words)
         is_office = run[0].split()[-1].lower() in TITLES  # "Environment Secretary"
-        if (
-            name in run[0]
-            and name[:1].isupper()
-            and len(name) > 1
-            and not is_office
-            and not common >= {*name_key(name)}
-        ):
+        is_common = common.issuperset(name_key(name))
+        if name in run[0] and name[:1].isupper() and len(name) > 1 and not (is_office or is_common):
             yield Name(name, _refined("OTHER", name))
 
 

@@ -58,7 +58,7 @@ class Picture:
     """What the user knows of it."""
     seen: str = ""
     """The article's name for the place or the species that it looks like."""
-    sitter: Literal["he", "she"] | None = None
+    pronoun: Literal["he", "she"] | None = None
     """If it shows one person alone, the pronoun that SigLIP would choose. It is used only to rule a name out."""
     portrait: float = 0.0
     """From 0 to 1, how much it is a picture of people."""

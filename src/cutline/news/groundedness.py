@@ -81,11 +81,9 @@ def score_entities(
         scored.append((name, max(round(sum(parts.values()), 2), 0.0), parts))
     entities = {}
     for rank, (name, score, parts) in enumerate(sorted(scored, key=lambda row: -row[1])):
-        reason = f"scores under {THRESHOLD:g}" if score < THRESHOLD else None
-        reason = reason or (f"not among the best {TOP_K}" if rank >= TOP_K else None)
-        entities[name] = Entity(
-            name.text, name.type, score, keep_all or not reason, parts, None if keep_all else reason
-        )
+        selected = keep_all or (score >= THRESHOLD and rank < TOP_K)
+        reason = f"scores under {THRESHOLD:g}" if score < THRESHOLD else f"not among the best {TOP_K}"
+        entities[name] = Entity(name.text, name.type, score, selected, parts, None if selected else reason)
     return entities
 
 
@@ -123,9 +121,8 @@ def _in_context(
         exact = {mention.name for mention in names.find(text)}
         yield from ((name, feature, 1) for name in exact)
         if feature in ("editor_caption", "description"):
-            words = {
-                fold(word) for word in TOKEN.findall(text) if len(word) > 2 and not word.islower()
-            } - FUNCTION_WORDS
+            capitalised = (word for word in TOKEN.findall(text) if len(word) > 2 and not word.islower())
+            words = set(map(fold, capitalised)) - FUNCTION_WORDS
             partial = (name for name in names.names if name not in exact and words.intersection(name_key(name.text)))
             yield from ((name, f"{feature}_partial", 1) for name in partial)
 

@@ -18,7 +18,7 @@ def shown_person(names: NameFinder, article: Article, picture: Picture) -> Menti
     """Where the article gives the whole name of its one subject, if the photo shows one person who could be them."""
     is_known = picture.notes.caption or _people(names, f"{picture.notes.text}\n{picture.context}")
     mentions = _people(names, article.text)
-    if is_known or not picture.sitter or not mentions:
+    if is_known or not picture.pronoun or not mentions:
         return None
     (person, count), *others = Counter(it.name for it in mentions).most_common(2)
     own = [it for it in mentions if it.name == person]
@@ -27,7 +27,7 @@ def shown_person(names: NameFinder, article: Article, picture: Picture) -> Menti
     is_read = person in {it.name for it in _people(names, picture.text.upper())}
     stands_out = count >= max(LEAST_MENTIONS, LEAD_OVER_OTHERS * sum(count for _, count in others))
     is_subject = (is_read or (stands_out and own[0].start < len(opening))) and headlined <= {person}
-    if not is_subject or " " not in person.text or _pronoun(article.text, own) not in (picture.sitter, None):
+    if not is_subject or " " not in person.text or _pronoun(article.text, own) not in (picture.pronoun, None):
         return None
     return next((it for it in own if article.text[slice(*it.span)] == person.text), None)
 

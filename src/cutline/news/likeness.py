@@ -47,26 +47,26 @@ UNRELATED_BELOW, DOUBTFUL_BELOW = 0.02, 0.03  # about 4% and 8% of true pairs fa
 class Likeness:
     def __init__(self, siglip: Siglip) -> None:
         self._vector = lru_cache(256)(lambda text: siglip.embed_texts([text])[0])
-        self._kept = cache(lambda texts: text_vectors(siglip, texts))
+        self._subject_vectors = cache(lambda texts: text_vectors(siglip, texts))
 
-    def beside(self, picture: Picture, photo: Floats, names: NameFinder, article: Article) -> Picture:
+    def measured(self, picture: Picture, photo: Floats, names: NameFinder, article: Article) -> Picture:
         """With the cosines to the most mentioned names. SigLIP knows famous faces, so it is given no person's."""
         things = Counter(it.name.text for it in names.find(article.text) if it.name.type not in ("PERSON", "DATE"))
         likeness = {name: self._cosine(photo, name) for name, _ in things.most_common(COMPARED_NAMES)}
-        portrait = float(self._shares(photo, (*PEOPLE, *OTHER_SUBJECTS))[: len(PEOPLE)].sum())
-        return replace(picture, likeness=likeness, portrait=portrait, sitter=self._sitter(photo))
+        portrait = float(self._softmax(photo, (*PEOPLE, *OTHER_SUBJECTS))[: len(PEOPLE)].sum())
+        return replace(picture, likeness=likeness, portrait=portrait, pronoun=self._pronoun(photo))
 
     def to_article(self, photo: Floats, article: Article) -> float:
         """Between the best and the mean cosine to its opening lines, since any one of them may be cryptic."""
         cosines = [self._cosine(photo, line) for line in article.text.split("\n")[:COMPARED_LINES]]
         return (max(cosines) + fmean(cosines)) / 2
 
-    def _sitter(self, photo: Floats) -> Literal["he", "she"] | None:
-        shares = dict(zip(ALONE, self._shares(photo, (*ALONE, *NOT_ALONE)), strict=False))
+    def _pronoun(self, photo: Floats) -> Literal["he", "she"] | None:
+        shares = dict(zip(ALONE, self._softmax(photo, (*ALONE, *NOT_ALONE)), strict=False))
         return ALONE[max(shares, key=shares.__getitem__)] if sum(shares.values()) >= LIKELY_ALONE else None
 
-    def _shares(self, photo: Floats, subjects: tuple[str, ...]) -> NDArray[np.float64]:
-        odds = np.exp(SHARPNESS * (self._kept(subjects) @ photo).astype(float))
+    def _softmax(self, photo: Floats, subjects: tuple[str, ...]) -> NDArray[np.float64]:
+        odds = np.exp(SHARPNESS * (self._subject_vectors(subjects) @ photo).astype(float))
         return np.asarray(odds / odds.sum(), np.float64)
 
     def _cosine(self, photo: Floats, text: str) -> float:

@@ -49,15 +49,15 @@ class Gate:
         return Gate({name: replace(it, selected=it.score >= least) for name, it in self._entities.items()}, self._omit)
 
     def making_room(self, wanted: Iterable[Set[Name]]) -> "Gate":
-        """A gate that selects each group of names in turn while there are places, before those that only score well."""
+        """A gate with at most TOP_K names: those with direct evidence, each wanted group that fits, then the rest."""
         entities = dict(self._entities)
-        cast = {name for name in self.selected if entities[name].features.keys() & DIRECT_EVIDENCE}
+        chosen = {name for name in self.selected if entities[name].features.keys() & DIRECT_EVIDENCE}
         for names in (*wanted, *({name} for name in self.selected)):
-            if len(cast | names) <= TOP_K:
-                cast |= names
-        for name in cast.symmetric_difference(self.selected):
+            if len(chosen | names) <= TOP_K:
+                chosen |= names
+        for name in chosen.symmetric_difference(self.selected):
             entity = entities[name]
-            entities[name] = admitted(entity) if name in cast else replace(entity, selected=False, reason=GAVE_WAY)
+            entities[name] = admitted(entity) if name in chosen else replace(entity, selected=False, reason=GAVE_WAY)
         return Gate(entities, self._omit)
 
     def worth(self, names: Iterable[Name]) -> float:

@@ -44,7 +44,7 @@ class CorpusArticle:
 
 
 ArticleLoader = Callable[[], CorpusArticle]
-"""Reads one story, or raises CutlineError, so that a bad article does not end the corpus."""
+"""Reads one article, or raises CutlineError, so that a bad article does not end the corpus."""
 
 
 def read_corpus(path: Path, images: Path | None = None) -> Iterator[ArticleLoader]:
@@ -73,18 +73,20 @@ def _json(path: Path, images: Path | None) -> Iterator[ArticleLoader]:
     if isinstance(whole, dict) and all(isinstance(fields, dict) for fields in whole.values()):  # OpenEvents
         beside = (found for pattern in OPENEVENTS_IMAGES for found in sorted(path.parent.glob(pattern)))
         folder = images or next(filter(Path.is_dir, beside), path.parent)
-        return (partial(_story, {**fields, "id": id}, folder, f"{path}, article {id}") for id, fields in whole.items())
+        return (
+            partial(_from_fields, {**fields, "id": id}, folder, f"{path}, article {id}") for id, fields in whole.items()
+        )
     folder = images or path.parent
     if isinstance(whole, list | dict):
         items = enumerate(whole if isinstance(whole, list) else [whole], 1)
-        return (partial(_story, fields, folder, f"{path}, item {number}") for number, fields in items)
+        return (partial(_from_fields, fields, folder, f"{path}, item {number}") for number, fields in items)
     lines = enumerate(text.split("\n"), 1)
     return (partial(_json_line, line, folder, f"{path}, line {number}") for number, line in lines if line.strip())
 
 
 def _json_line(line: str, folder: Path, place: str) -> CorpusArticle:
     try:
-        return _story(json.loads(line.lstrip("\ufeff")), folder, place)
+        return _from_fields(json.loads(line.lstrip("\ufeff")), folder, place)
     except json.JSONDecodeError as error:
         raise CutlineError(f"{place}: not valid JSON: {error.msg} at column {error.colno}") from error
     except (ValueError, RecursionError) as error:
@@ -104,7 +106,7 @@ def _table(path: Path, folder: Path) -> Iterator[ArticleLoader]:
             raise CutlineError(f"{path}, line {group[-1].line}: the id {group[0].cells['id']} has two different texts")
         first = max(group, key=lambda row: bool(row.cells["content"]))
         photos = [dict(row.cells) for row in group if row.cells["file"]]
-        yield partial(_story, {**first.cells, "images": photos}, folder, f"{path}, line {first.line}")
+        yield partial(_from_fields, {**first.cells, "images": photos}, folder, f"{path}, line {first.line}")
 
 
 def _folder(root: Path) -> Iterator[ArticleLoader]:
@@ -123,14 +125,14 @@ def _folder(root: Path) -> Iterator[ArticleLoader]:
             if owners:
                 photos[owners[0]].append(CorpusPhoto(photo))
         for stem, path in articles.items():
-            yield partial(_file_story, path, path.relative_to(root).with_suffix("").as_posix(), tuple(photos[stem]))
+            yield partial(_from_file, path, path.relative_to(root).with_suffix("").as_posix(), tuple(photos[stem]))
 
 
-def _file_story(path: Path, id: str, photos: tuple[CorpusPhoto, ...]) -> CorpusArticle:
+def _from_file(path: Path, id: str, photos: tuple[CorpusPhoto, ...]) -> CorpusArticle:
     return CorpusArticle(read_article(path, id=id), photos)
 
 
-def _story(fields: object, folder: Path, place: str) -> CorpusArticle:
+def _from_fields(fields: object, folder: Path, place: str) -> CorpusArticle:
     if not isinstance(fields, dict):
         raise CutlineError(f"{place}: expected an object with id, title, content and images")
     fields = _by_heading(fields)

@@ -50,20 +50,20 @@ def add_corpus(
     store: IndexDatabase, entries: Iterable[ArticleLoader], encode: Callable[[Sequence[NewPhoto]], Iterable[Encoded]]
 ) -> IndexCounts:
     """Store the articles, then their new photos. `encode` maps `encode_photo` over the jobs, in any order."""
-    tally = IndexCounts()
-    jobs, outdated = _add_articles(store, _stories(entries, tally), tally)
+    counts = IndexCounts()
+    jobs, outdated = _add_articles(store, _stories(entries, counts), counts)
     lacking = Counter(job.article_id for job in jobs)
     for batch in _timed_batches(encode(jobs) if jobs else ()):
-        tally.problems += [result for result in batch if isinstance(result, str)]
+        counts.problems += [result for result in batch if isinstance(result, str)]
         if rows := [result for result in batch if not isinstance(result, str)]:
             store.add_photos([photo for photo, _ in rows], np.stack([vector for _, vector in rows]))
-            tally.photos_added += len(rows)
+            counts.photos_added += len(rows)
             lacking.subtract(photo.article_id for photo, _ in rows)
     # A photo that failed may have been meant to replace one of these, so the old one is kept.
     if dropped := [key for article_id, keys in outdated.items() if not lacking[article_id] for key in keys]:
         store.remove_photos(dropped)
     store.tidy()
-    return tally
+    return counts
 
 
 def encode_photos(siglip: Siglip, jobs: Iterable[NewPhoto]) -> Iterator[Encoded]:
@@ -81,7 +81,7 @@ def encode_photo(job: NewPhoto, siglip: Siglip) -> Encoded:
     return StoredPhoto(job.key, job.article_id, job.photo.caption, thumbnail.getvalue()), vector
 
 
-def _stories(entries: Iterable[ArticleLoader], tally: IndexCounts) -> Iterator[CorpusArticle]:
+def _stories(entries: Iterable[ArticleLoader], counts: IndexCounts) -> Iterator[CorpusArticle]:
     seen: dict[str, int] = {}
     fields: dict[str, None] = {}
     has_photos = False
@@ -89,7 +89,7 @@ def _stories(entries: Iterable[ArticleLoader], tally: IndexCounts) -> Iterator[C
         try:
             story = entry()
         except CutlineError as error:
-            tally.problems.append(str(error))
+            counts.problems.append(str(error))
             continue
         fields |= dict.fromkeys(story.fields)
         has_photos = has_photos or bool(story.photos)
@@ -97,14 +97,14 @@ def _stories(entries: Iterable[ArticleLoader], tally: IndexCounts) -> Iterator[C
             seen[story.article.id] = hash(story)
             yield story
         elif seen[story.article.id] != hash(story):
-            tally.problems.append(f"two articles have the id {story.article.id}; the first was kept")
+            counts.problems.append(f"two articles have the id {story.article.id}; the first was kept")
     if seen and not has_photos:
         hint = f'; expected "images", and saw the fields {", ".join(fields)}' if fields else ""
         logging.getLogger(__name__).warning("No article has a photo, so a search will find none of them%s", hint)
 
 
 def _add_articles(
-    store: IndexDatabase, stories: Iterable[CorpusArticle], tally: IndexCounts
+    store: IndexDatabase, stories: Iterable[CorpusArticle], counts: IndexCounts
 ) -> tuple[list[NewPhoto], dict[str, set[str]]]:
     """The photos to add, and by article the keys of those that the corpus no longer has."""
     outdated = {}
@@ -112,15 +112,15 @@ def _add_articles(
     jobs: list[NewPhoto] = []
     changed: list[Article] = []
     for story in stories:
-        article, problems = story.article, len(tally.problems)
+        article, problems = story.article, len(counts.problems)
         if digests.get(article.id) != digest(article):
             changed.append(article)
-            tally.articles_added += article.id not in digests
-            tally.articles_updated += article.id in digests
-        wanted = {job.key: job for job in _jobs(story, tally)}
+            counts.articles_added += article.id not in digests
+            counts.articles_updated += article.id in digests
+        wanted = {job.key: job for job in _jobs(story, counts)}
         jobs += [job for key, job in wanted.items() if key not in known[article.id]]
-        tally.photos_known += len(known[article.id] & wanted.keys())
-        if len(tally.problems) == problems:
+        counts.photos_known += len(known[article.id] & wanted.keys())
+        if len(counts.problems) == problems:
             outdated[article.id] = known[article.id] - wanted.keys()
         if len(changed) == ARTICLES_PER_COMMIT:
             store.put_articles(changed)
@@ -129,12 +129,12 @@ def _add_articles(
     return jobs, outdated
 
 
-def _jobs(story: CorpusArticle, tally: IndexCounts) -> Iterator[NewPhoto]:
+def _jobs(story: CorpusArticle, counts: IndexCounts) -> Iterator[NewPhoto]:
     for photo in story.photos:
         try:
             content = file_digest(photo.path)
         except (OSError, ValueError) as error:
-            tally.problems.append(f"{photo.path}: {describe(error)}")
+            counts.problems.append(f"{photo.path}: {describe(error)}")
             continue
         key = hashlib.sha256(ascii((story.article.id, content, photo.caption)).encode()).hexdigest()[:32]
         yield NewPhoto(key, story.article.id, photo)

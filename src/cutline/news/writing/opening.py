@@ -35,7 +35,7 @@ def writers_opening(scene: Caption, gate: Gate) -> str:
 
 
 def without_doubted_ending(scene: Caption) -> Caption:
-    """The last phrase is the writer's least sure, and the story gives a news caption its detail."""
+    """Drop a last phrase that the judge doubts. A news caption gets its detail from the story."""
     head = next(cuts(scene.text), "")
     is_doubted = any(it.start >= len(head) and it.score < DOUBTED_ENDING for it in scene.doubts)
     can_go = count_words(head) >= SHORTEST_HEAD and all(it.end <= len(head) for it in scene.evidence)
@@ -43,7 +43,7 @@ def without_doubted_ending(scene: Caption) -> Caption:
 
 
 def unsettled_names(scene: Caption, gate: Gate) -> list[str]:
-    """What the model would have to do without for every sentence to stand."""
+    """The words that `writers_opening` would drop a sentence for."""
     scene = _verified(scene)
     return [scene.text[start:end] for start, end in _unsettled(scene, gate)]
 
@@ -70,11 +70,8 @@ def _editors_sentences(caption: str, gate: Gate, length: Length) -> list[str]:
         room = length.words - used - ROOM_FOR_CONTEXT * (used > LABEL_WORDS)
         if not kept:  # a wire caption says who first, so its beginning is worth more than the model's
             sentence = shorten(sentence, Limit(room))
-        if (
-            not 0 < count_words(sentence) <= room
-            or gate.rejected(sentence)
-            or sentence.count("(") > sentence.count(")")
-        ):
+        has_open_bracket = sentence.count("(") > sentence.count(")")
+        if not 0 < count_words(sentence) <= room or gate.rejected(sentence) or has_open_bracket:
             break
         kept.append(sentence)
     return kept

@@ -20,9 +20,9 @@ LIKELY = 0.5
 LEAST_NEWS, MOST_NEED = 0.05, 0.4
 """Bounds on a second sentence's chance to tell the news, and to need another sentence before it."""
 WORTH_OF_GOING_ON, COST_OF_A_HEADLINE = 0.5, 0.6
-"""In nats: for a sentence about what the scene has named, and for clipped grammar."""
+"""Added to the log of the chance: for a name that the scene has too, and against a headline's clipped grammar."""
 NEED_OF_A_DETAIL = 0.3
-"""After the scene, most details read well enough."""
+"""How much the label "detail" counts towards that need. After the scene, most details read well enough."""
 SUMMARY_PLACES = 3
 """The headline, the standfirst and the lead."""
 
@@ -57,7 +57,7 @@ class Sentence:
 
     @property
     def tells_the_news(self) -> bool:
-        """Each fault is ruled out alone, as a standfirst gets a little of every label."""
+        """Each label has a bound of its own, since a standfirst gets a little of them all."""
         news, _, detail, sequel, unusable = self.rating
         return news >= LEAST_NEWS and NEED_OF_A_DETAIL * detail + sequel < MOST_NEED and unusable < LIKELY
 
@@ -78,9 +78,8 @@ def read_sentences(article: Article, names: NameFinder, most: int) -> Iterator[S
     ratings = rate(texts, has_headline=bool(article.headline))
     for place, ((span, is_whole), text, rating) in enumerate(zip(spans, texts, ratings, strict=True)):
         if is_whole:
-            yield Sentence(
-                with_full_stop(text), span, place, rating, *_named(text, names.find(text)), span[0] < article.body_start
-            )
+            named, is_headline = _named(text, names.find(text)), span[0] < article.body_start
+            yield Sentence(with_full_stop(text), span, place, rating, *named, is_headline=is_headline)
 
 
 def read_draft(draft: str, gate: Gate) -> Iterator[Sentence]:
@@ -124,8 +123,10 @@ def _named(text: str, mentions: Sequence[Mention]) -> tuple[frozenset[Name], fro
 
 
 def _spans(article: Article) -> Iterator[tuple[Span, bool]]:
+    """Each sentence, and whether it is whole. The headline counts as one, and is not whole if it has several."""
     for line in re.finditer(r".+", article.text):
-        for start, end in [(0, len(line[0]))] if line.start() < article.body_start else sentence_spans(line[0]):
+        is_headline, spans = line.start() < article.body_start, sentence_spans(line[0])
+        is_several = is_headline and len(spans) > 1
+        for start, end in [(0, len(line[0]))] if is_headline else spans:
             is_quoted = any(len(re.findall('["“”]', line[0][:edge])) % 2 for edge in (start, end))
-            is_several = line.start() < article.body_start and len(sentence_spans(line[0])) > 1
             yield (line.start() + start, line.start() + end), not (is_quoted or is_several)

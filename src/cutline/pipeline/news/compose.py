@@ -28,7 +28,7 @@ class Composer:
     length: Length
 
     def room_for_scene(self) -> int:
-        """The words that the best sentence leaves. It comes first: a lead is long, and has the names."""
+        """The words left once the article's best sentence is in. That has priority, since it carries the names."""
         facts, words = self.facts, self.length.words
         told, sentences = self._after(" ".join([*dict(facts.cited), facts.context, facts.picture.notes.known]))
         gate = facts.gate if facts.is_settled else facts.gate.opened(0)
@@ -36,9 +36,9 @@ class Composer:
         return min(words - best[0].words, told.words + LONGEST_SCENE) if best else words
 
     def settled(self, opening: str, count: int) -> "Composer":
-        """The best ten names by score can stop the very sentences that tell the news, so those bring their own.
+        """Select the names in the best sentences, which the top ten by score might otherwise shut out.
 
-        A short caption's may have any name, if it is worth it. The long form chooses among the likely ones.
+        A short caption's sentence may have any name. The long form's may have only those that reach the threshold.
         """
         gate, length, (draft, sentences) = self.facts.gate, self.length, self._after(opening)
         if length.is_long:

@@ -61,11 +61,7 @@ class NewsDesk:
     """Each model loads when it is first needed."""
 
     def __init__(
-        self,
-        writer: Callable[[], StockWriter],
-        siglip: Siglip,
-        ner: Ner | None = None,
-        qa: Qa | None = None,
+        self, writer: Callable[[], StockWriter], siglip: Siglip, ner: Ner | None = None, qa: Qa | None = None
     ) -> None:
         self._writer, self._siglip = writer, siglip
         self.ner, self._qa = ner or Ner(), qa or Qa()
@@ -83,16 +79,11 @@ class NewsDesk:
         return self._archive(str(options.index))
 
     def gather(
-        self,
-        source: StorySource,
-        photo: Image,
-        path: str,
-        facts: Facts,
-        brief: Brief,
-        preset: Preset = "default",
+        self, source: StorySource, photo: Image, path: str, facts: Facts, brief: Brief, preset: Preset
     ) -> NewsFacts:
         vector = self._siglip.embed_images([photo])[0] if facts.vector is None else facts.vector
-        notes, found, as_paper = read_notes(Path(path)) if path else PhotoNotes(), Retrieval(), preset != "default"
+        notes = read_notes(Path(path)) if path else PhotoNotes()
+        found, as_paper = Retrieval(), preset != "default"
         if isinstance(source, Archive):
             found = source.search(photo, vector, copies_only=not as_paper)
             notes = replace(notes, caption=notes.caption or clean_caption(found.caption))
@@ -102,19 +93,21 @@ class NewsDesk:
         description = self._writer().describe(photo) if as_paper else ""
         picture = Picture(description, facts.lines, notes, facts.context)
         digest = self._writer().digest(article, photo) if as_paper and article and article.text else None
-        study = self.study(article or Article(""), picture, vector, brief, digest, as_paper=as_paper)
-        warning = NOT_IN_INDEX if not article else None if found.articles or as_paper else self._doubt(study, vector)
+        analysis = self._analyse(article or Article(""), picture, vector, brief, digest, as_paper=as_paper)
+        warning = None if article else NOT_IN_INDEX
+        if article and not found.articles and not as_paper:
+            warning = self._mismatch(analysis, vector)
         if warning == UNRELATED:
-            study = self.study(Article(""), picture, vector, brief)
+            analysis = self._analyse(Article(""), picture, vector, brief)
         if not warning and not as_paper and facts.kind in SCENES and self._siglip.name == DEFAULT_SIGLIP:
-            finder = SubjectFinder(self._siglip, words("subjects"), vector, study.article)
-            facts, study = _with_subject(facts, study, finder, brief)
-        shown = None if warning or as_paper else shown_person(study.names, study.article, study.picture)
+            finder = SubjectFinder(self._siglip, words("subjects"), vector, analysis.article)
+            facts, analysis = _with_subject(facts, analysis, finder, brief)
+        shown = None if warning or as_paper else shown_person(analysis.names, analysis.article, analysis.picture)
         known = replace(facts, tagged=notes.text, warnings=(*facts.warnings, warning) if warning else facts.warnings)
-        news = select(known, study, brief, shown, preset)
+        news = select(known, analysis, brief, shown, preset)
         return replace(news, source_text=article.text if article else None, matches=found.articles)
 
-    def study(
+    def _analyse(
         self,
         article: Article,
         picture: Picture,
@@ -131,18 +124,18 @@ class NewsDesk:
         most = TAGGED_SENTENCES if is_long or as_paper else TAGGED_FOR_A_SHORT_CAPTION
         names = find_names(article, self.ner, (picture.notes.text, picture.context), keywords, most)
         if article.text and not as_paper:
-            picture = self._likeness.beside(picture, vector, names, article)
+            picture = self._likeness.measured(picture, vector, names, article)
         sentences = read_sentences(article, names, SENTENCES_READ_FOR_LONG_FORM if is_long else SENTENCES_READ)
         return ArticleAnalysis(article, digest, picture, names, tuple(sentences))
 
-    def _doubt(self, study: ArticleAnalysis, vector: Floats) -> str | None:
-        """A name that both the article and direct evidence have ties them, however the photo looks."""
-        picture = study.picture
-        direct = study.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
-        told = {mention.name for mention in study.names.find(study.article.text) if mention.name.type != "DATE"}
+    def _mismatch(self, analysis: ArticleAnalysis, vector: Floats) -> str | None:
+        """A warning if the photo is unlike the article, unless its tags, text or context share a name with it."""
+        picture = analysis.picture
+        direct = analysis.names.find("\n".join([picture.notes.text, picture.context, picture.text.upper()]))
+        told = {mention.name for mention in analysis.names.find(analysis.article.text) if mention.name.type != "DATE"}
         if told.intersection(mention.name for mention in direct):
             return None
-        fit = self._likeness.to_article(vector, study.article)
+        fit = self._likeness.to_article(vector, analysis.article)
         return UNRELATED if fit < UNRELATED_BELOW else DOUBTFUL if fit < DOUBTFUL_BELOW else None
 
     def _archive(self, folder: str) -> Archive:
@@ -154,23 +147,23 @@ class NewsDesk:
 
 
 def _with_subject(
-    facts: Facts, study: ArticleAnalysis, finder: SubjectFinder, brief: Brief
+    facts: Facts, analysis: ArticleAnalysis, finder: SubjectFinder, brief: Brief
 ) -> tuple[Facts, ArticleAnalysis]:
     """A portrait gets no term, which SigLIP would guess from the face. A term with a capital counts as a name."""
-    opening = (it.text for it in study.sentences[:SENTENCES_READ])
-    term = finder.term(opening, study.names) if study.picture.portrait < PORTRAIT else ""
+    opening = (it.text for it in analysis.sentences[:SENTENCES_READ])
+    term = finder.term(opening, analysis.names) if analysis.picture.portrait < PORTRAIT else ""
     things, seen = ((Concept(term, 1.0),), "") if term.islower() else (finder.things(), term)
-    picture = replace(study.picture, seen="" if omitted_spans(seen, brief.omit) else seen)
+    picture = replace(analysis.picture, seen="" if omitted_spans(seen, brief.omit) else seen)
     allowed = tuple(thing for thing in things if not omitted_spans(thing.name, brief.omit))
-    return replace(facts, likely_subjects=allowed), replace(study, picture=picture)
+    return replace(facts, likely_subjects=allowed), replace(analysis, picture=picture)
 
 
 def select(
-    facts: Facts, study: ArticleAnalysis, brief: Brief, shown: Mention | None, preset: Preset = "default"
+    facts: Facts, analysis: ArticleAnalysis, brief: Brief, shown: Mention | None, preset: Preset = "default"
 ) -> NewsFacts:
     """The one selection. It decides what the writer is told, which sentences may follow, and what the record lists."""
-    article, picture, length = study.article, study.picture, length_for(brief, study.picture.notes)
-    features = measure_features(study.names, article, study.digest, picture, long_form=length.is_long)
+    article, picture, length = analysis.article, analysis.picture, length_for(brief, analysis.picture.notes)
+    features = measure_features(analysis.names, article, analysis.digest, picture, long_form=length.is_long)
     entities = score_entities(features, DEFAULT if preset == "default" else PAPER, keep_all=preset == "unfiltered")
     gate = Gate(entities, brief.omit)
     cited = ((shown.name.text, shown.span),) if shown and not gate.rejected(shown.name.text) else ()
@@ -178,9 +171,9 @@ def select(
         **vars(replace(facts, cited=cited)),
         picture=picture,
         article=article,
-        digest=study.digest,
+        digest=analysis.digest,
         gate=gate,
-        sentences=study.sentences,
+        sentences=analysis.sentences,
         as_paper=preset != "default",
         is_settled=preset != "default",
     )
