@@ -1,7 +1,6 @@
 """MMF's Faster R-CNN features, of an image's regions and of its OCR tokens."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.runtime.checkpoint import Floats
 from cutline.training.data.example import Example
-from cutline.training.features.mmf_stores import Fields, open_store
+from cutline.training.features.mmf_stores import Fields, MmfStore, open_store
 from cutline.training.features.source import BOX, Extracted, Features, FeatureSource, rows
 
 VECTORS = ("features", "image_feat", "feature", "image_feature")
@@ -29,22 +28,21 @@ class Mmf(FeatureSource):
         self._stores = [open_store(path) for path in (regions, tokens) if path]
 
     def identity(self, example: Example) -> object | None:
-        if not (names := self._names(example)):
+        if not (entries := self._entries(example)):
             return None
-        stored = [store.identity(name) for store, name in zip(self._stores, names, strict=False)]
+        stored = [store.identity(name) for store, name in entries]
         return stored, self.given_text(example), example.region_boxes is not None and example.region_boxes.tobytes()
 
     def extract(self, wanted: Mapping[str, Example]) -> Extracted:
-        with ExitStack() as opened:
-            readers = [opened.enter_context(store.reading()) for store in self._stores]
-            for key, example in wanted.items():
-                found = zip(self._stores, readers, self._names(example), strict=False)
-                yield key, self._features(example, *((read(name), f"{name} in {at.path}") for at, read, name in found))
+        for key, example in wanted.items():
+            found = [(store.read(name), f"{name} in {store.path}") for store, name in self._entries(example)]
+            yield key, self._features(example, *found)
 
-    def _names(self, example: Example) -> list[str]:
-        """In each store that the image needs. Empty if one lacks it."""
-        names = [store.find(example) for store in (self._stores if example.words else self._stores[:1])]
-        return [] if None in names else list(filter(None, names))
+    def _entries(self, example: Example) -> list[tuple[MmfStore, str]]:
+        """Each store that the image needs, with the image's name in it. Empty if one of them lacks the image."""
+        stores = self._stores if example.words else self._stores[:1]
+        entries = [(store, name) for store in stores if (name := store.find(example))]
+        return entries if len(entries) == len(stores) else []
 
     def _features(
         self, example: Example, of_regions: tuple[Fields, str], of_tokens: tuple[Fields, str] | None = None

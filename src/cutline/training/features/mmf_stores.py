@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ class MmfStore(ABC):
     def identity(self, name: str) -> object: ...
 
     @abstractmethod
-    def reading(self) -> AbstractContextManager[Callable[[str], Fields]]: ...
+    def read(self, name: str) -> Fields: ...
 
 
 def is_lmdb(path: Path) -> bool:
@@ -59,10 +59,7 @@ class _Folder(MmfStore):
     def identity(self, name: str) -> object:
         return str(self.path), name, stamp(self.path / f"{name}.npy"), stamp(self.path / f"{name}_info.npy")
 
-    def reading(self) -> AbstractContextManager[Callable[[str], Fields]]:
-        return nullcontext(self._read)
-
-    def _read(self, name: str) -> Fields:
+    def read(self, name: str) -> Fields:
         info = self.path / f"{name}_info.npy"
         return (_fields(load_npy(info)) if info.exists() else {}) | _fields(load_npy(self.path / f"{name}.npy"))
 
@@ -78,12 +75,10 @@ class _Lmdb(MmfStore):
     def identity(self, name: str) -> object:
         return str(self.path), name, self._stamp
 
-    @contextmanager
-    def reading(self) -> Iterator[Callable[[str], Fields]]:
+    def read(self, name: str) -> Fields:
         with self._transaction() as transaction:
-            yield lambda name: _fields(
-                load_pickle(transaction.get(name.encode("utf-8", "surrogateescape")), f"{name} in {self.path}")
-            )
+            content = transaction.get(name.encode("utf-8", "surrogateescape"))
+        return _fields(load_pickle(content, f"{name} in {self.path}"))
 
     @contextmanager
     def _transaction(self) -> Iterator[Any]:
