@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from cutline.metrics import tokenize
 
@@ -41,7 +42,8 @@ class Vocabulary:
         return [self.words[number] for number in numbers]
 
 
-def split_words(caption: str) -> list[str]:
+@lru_cache(2**18)
+def split_words(caption: str) -> tuple[str, ...]:
     """The scorer's tokens, but with "dog's" in one piece, so that spaces alone make them a caption again."""
     words: list[str] = []
     for token in tokenize(caption):
@@ -49,4 +51,4 @@ def split_words(caption: str) -> list[str]:
             words[-1] += token
         elif token not in _BRACKETS:
             words.append(token)
-    return words
+    return tuple(words)

@@ -1,7 +1,6 @@
 """How DIRM learns and writes."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Self
 
 import torch
@@ -22,6 +21,8 @@ from cutline.training.tensors import ended, padded, shifted
 from cutline.training.vocabulary import END, PAD, split_words
 
 SUPERVISED, REINFORCED = "cross-entropy", "reinforcement"
+PRIOR_IMAGES = 10_000
+"""How many training images give the concepts' frequencies and the mean photo."""
 
 
 class Dirm(Method[DirmSettings]):
@@ -32,7 +33,6 @@ class Dirm(Method[DirmSettings]):
     def __init__(self, settings: DirmSettings, words: Words, feature_width: int) -> None:
         super().__init__(settings, words, feature_width)
         self._concepts = {word: index for index, word in enumerate(words["concepts"])}
-        self._split = cache(split_words)
         concepts = self.vocabulary.encode(self._concepts)
         self.network = DirmNetwork(settings.model, feature_width, len(self.vocabulary), concepts)
 
@@ -48,10 +48,10 @@ class Dirm(Method[DirmSettings]):
             self._reward = CiderScorer(map(self._references, train))
         if self.network.refines and self.settings.model.biases:
             # From the start each concept has its frequency as its score, which a bias would take long to learn.
-            mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in train[:10_000]])
+            mentioned = self._mentioned(train[:PRIOR_IMAGES])
             self.network.concepts.bias.data = mentioned.mean(dim=0).logit(eps=1e-4)
         if self.network.names and encoder:
-            photos = torch.stack([torch.tensor(sample.features().regions[0, :-BOX]) for sample in train[:10_000]])
+            photos = torch.stack([torch.tensor(sample.features().regions[0, :-BOX]) for sample in train[:PRIOR_IMAGES]])
             names = name_vectors(encoder, list(self._concepts), self.feature_width)
             self.network.names.learn(torch.tensor(names), photos)
         return self
@@ -70,7 +70,7 @@ class Dirm(Method[DirmSettings]):
         encoded = self.encode(images)
         terms = {"words": self._cross_entropy(encoded, batch)}
         if self.network.refines and self.settings.loss.concepts:
-            mentioned = torch.stack([self.mentioned(sample.example.captions) for sample in batch]).to(self.device)
+            mentioned = self._mentioned(batch).to(self.device)
             terms["concepts"] = self.settings.loss.concepts * concept_loss(encoded.concept_logits, mentioned)
         if stage.name == REINFORCED:
             # The captions are drawn from the model as it will be used, and the gradient must be that model's.
@@ -99,7 +99,7 @@ class Dirm(Method[DirmSettings]):
         chosen = [random_subset(sample.example.captions, self.settings.training.captions) for sample in batch]
         each = max(map(len, chosen))
         captions = [
-            ended(self.vocabulary.encode(self._split(caption)), self.settings.data.max_words) if caption else []
+            ended(self.vocabulary.encode(split_words(caption)), self.settings.data.max_words) if caption else []
             for of_image in chosen
             for caption in [*of_image, *[""] * (each - len(of_image))]
         ]
@@ -130,13 +130,14 @@ class Dirm(Method[DirmSettings]):
 
     def _references(self, sample: FeatureSample) -> list[list[str]]:
         """With their END: a reward that is blind to it teaches a model to stop at "with a"."""
-        return [[*self._split(caption), self.vocabulary.words[END]] for caption in sample.example.captions]
+        return [[*split_words(caption), self.vocabulary.words[END]] for caption in sample.example.captions]
 
-    def mentioned(self, captions: Sequence[str]) -> Tensor:
-        """(K,): 1 for each concept that one of the captions has."""
-        words = {word for caption in captions for word in self._split(caption)}
-        mentioned = torch.zeros(len(self._concepts))
-        mentioned[[self._concepts[word] for word in words & self._concepts.keys()]] = 1
+    def _mentioned(self, samples: Sequence[FeatureSample]) -> Tensor:
+        """(images, K): 1 for each concept that one of an image's captions has."""
+        mentioned = torch.zeros(len(samples), len(self._concepts))
+        for row, image in zip(mentioned, samples, strict=True):
+            words = {word for caption in image.example.captions for word in split_words(caption)}
+            row[[self._concepts[word] for word in words & self._concepts.keys()]] = 1
         return mentioned
 
 

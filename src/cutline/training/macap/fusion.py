@@ -9,11 +9,11 @@ from torch import Tensor, nn
 
 from cutline.training.features.source import BOX, Features
 from cutline.training.layers import Transformer, sinusoids
-from cutline.training.macap.labels import words_in
 from cutline.training.macap.letter_vectors import PHOC, WORD_VECTOR, TokenEmbedder
 from cutline.training.macap.settings import MacapArchitecture
 from cutline.training.stress import jittered
 from cutline.training.tensors import padded
+from cutline.training.vocabulary import split_words
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Fusion(nn.Module):
 def within_limits(image: Features, sizes: MacapArchitecture) -> Features:
     """The first N regions and the tallest M tokens, in their order. Bare punctuation is no token."""
     heights = image.tokens[:, -1] - image.tokens[:, -3]
-    readable = [index for index, word in enumerate(image.words) if words_in(word)]
+    readable = [index for index, word in enumerate(image.words) if split_words(word)]
     kept = sorted(sorted(readable, key=lambda index: -heights[index])[: sizes.tokens])
     return Features(image.regions[: sizes.regions], image.tokens[kept], tuple(image.words[index] for index in kept))
 

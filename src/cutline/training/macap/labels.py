@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 
 from cutline.language.words import FUNCTION_WORDS
@@ -23,8 +22,8 @@ class Labels:
     def __init__(self, captions: Sequence[str], tokens: Sequence[str]) -> None:
         places = defaultdict[tuple[str, ...], list[int]](list)
         for index, token in enumerate(tokens):
-            places[words_in(token)].append(index)
-        self.captions = [_aligned(words_in(caption), places) for caption in captions]
+            places[split_words(token)].append(index)
+        self.captions = [_aligned(split_words(caption), places) for caption in captions]
         self._mentions = Counter(token for caption in self.captions for token in _candidates(caption))
 
     def anchors(self, caption: Sequence[TargetWord] | None = None) -> list[int]:
@@ -42,11 +41,6 @@ class Labels:
         """The tokens that share a caption with the anchor."""
         copied = ({token for word in caption for token in word.tokens} for caption in self.captions)
         return {token for tokens in copied if anchor in tokens for token in tokens}
-
-
-@lru_cache(2**18)
-def words_in(text: str) -> tuple[str, ...]:
-    return tuple(split_words(text))
 
 
 def _aligned(words: tuple[str, ...], places: Mapping[tuple[str, ...], Sequence[int]]) -> list[TargetWord]:
