@@ -16,7 +16,9 @@ MOST_LISTED = 8
 Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
 Weight = Annotated[float, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
 Reduction = Literal["mean", "sum"]
 Changes = dict[str, dict[str, Any]]
 
@@ -46,7 +48,7 @@ class LayerSizes(Section):
     width: Count
     heads: Count
     feed_forward: Count
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    dropout: Dropout = 0.1
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -64,11 +66,11 @@ class Training(Section):
     """The most captions of one image in a step."""
     optimiser: Literal["adam", "adamax"] = "adam"
     """Adamax remembers the first large gradients for a thousand steps, which stalls a short run."""
-    learning_rate: Annotated[float, Field(gt=0)]
+    learning_rate: Positive
     warmup: Share = 0.05
     """The share of the steps in which the rate rises. It then falls as a cosine."""
     weight_decay: Weight = 0.0
-    max_gradient: Annotated[float, Field(gt=0)] = 1.0
+    max_gradient: Positive = 1.0
     check_every: Natural = 0
     """Steps between validations. 0 is once an epoch."""
     patience: Count = 5

@@ -1,15 +1,15 @@
 """DIRM's settings and presets. A stored run that lacks a setting gets its default, so defaults must not change."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from cutline.training.settings import (
     Count,
     Data,
     Decoding,
+    Dropout,
     LayerSizes,
     Natural,
+    Positive,
     Reduction,
     RunSettings,
     Section,
@@ -34,11 +34,11 @@ class DirmArchitecture(LayerSizes):
     """Ours: read every concept from the mean of F, not from the one region that the concatenation gives it."""
     named_concepts: bool = False
     """Ours: add to a concept's logit how well its name fits the photo, by the text tower of `data.encoder`."""
-    lift: Annotated[float, Field(gt=0)] = 1.0
+    lift: Positive = 1.0
     """Ours: o is multiplied by this. As the paper has it, a concept adds 1 to its word's logit at most."""
     refinement: Literal["scatter", "dense", "none"] = "scatter"
     """The last two are the ablations of section 4.3: without scatter mapping, and without refinement."""
-    region_dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    region_dropout: Dropout = 0.0
     """The share of regions that a training step does not see."""
 
 
@@ -53,7 +53,7 @@ class DirmLoss(Section):
 class Reinforcement(Section):
     steps: Natural
     """0 leaves the stage out."""
-    learning_rate: Annotated[float, Field(gt=0)]
+    learning_rate: Positive
     check_every: Natural
     samples: Count = 5
     """Captions drawn for each image."""

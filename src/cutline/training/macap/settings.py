@@ -1,15 +1,16 @@
 """MACap's settings and presets. A stored run that lacks a setting gets its default, so defaults must not change."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from cutline.training import settings
 from cutline.training.settings import (
     Count,
     Data,
+    Decoding,
     LayerSizes,
     Natural,
+    Positive,
     Reduction,
     RunSettings,
     Section,
@@ -60,7 +61,7 @@ class MacapLoss(Section):
     contrastive: Weight = 0.05
     kl: Weight = 0.05
     entropy: Weight = 0.05
-    temperature: Annotated[float, Field(gt=0)] = 0.1
+    temperature: Positive = 0.1
     """τ of Eq. 16."""
     similarity: Literal["cosine", "dot"] = "cosine"
     """Eq. 16 has the dot product. Our cosine also leaves out the negatives that have the same graph."""
@@ -86,7 +87,7 @@ class Curriculum(Section):
         return self
 
 
-class MacapDecoding(settings.Decoding):
+class MacapDecoding(Decoding):
     anchor: Literal["learned", "largest", "central", "none", "oracle"] = "learned"
     graph: Literal["learned", "all", "around", "random", "oracle"] = "learned"
     """These two give the rows of Table 4."""
