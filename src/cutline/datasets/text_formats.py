@@ -28,7 +28,13 @@ def is_token_file(text: str) -> bool:
 
 
 def read_token_file(text: str, name: str) -> Dataset:
-    return Dataset(name, "Flickr tokens", merged(_token_lines(text, name)))
+    rows = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if match := _TOKEN_LINE.fullmatch(line.lstrip()):
+            rows.append(Entry(match["image"].strip(), (match["caption"].strip(),)))
+        elif line.strip():
+            raise CutlineError(f"{name}, line {number}: expected an image's name, a tab and a caption")
+    return Dataset(name, "Flickr tokens", merged(rows))
 
 
 def read_caption_table(text: str, name: str) -> Dataset:
@@ -38,16 +44,6 @@ def read_caption_table(text: str, name: str) -> Dataset:
         for entry in merged(_table_rows(text, name))
     )
     return Dataset(name, "table", tuple(entries))
-
-
-def _token_lines(text: str, name: str) -> Iterator[Entry]:
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip():
-            continue
-        match = _TOKEN_LINE.fullmatch(line.lstrip())
-        if match is None:
-            raise CutlineError(f"{name}, line {number}: expected an image's name, a tab and a caption")
-        yield Entry(match["image"].strip(), (match["caption"].strip(),))
 
 
 def _table_rows(text: str, name: str) -> Iterator[Entry]:

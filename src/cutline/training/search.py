@@ -60,14 +60,11 @@ def beam_search(
             break
         if width > 1:
             decoder.keep(rows)
-
-    def rank(hypothesis: Hypothesis) -> float:
-        return -hypothesis.score(length_power)
-
-    return [
-        sorted((_hypothesis(row, total) for row, total in zip(*item, strict=True) if total > -torch.inf), key=rank)
+    found = (
+        [_hypothesis(row, total) for row, total in zip(*item, strict=True) if total > -torch.inf]
         for item in zip(written.view(items, totals.shape[1], -1).tolist(), totals.tolist(), strict=True)
-    ]
+    )
+    return [sorted(beam, key=lambda hypothesis: -hypothesis.score(length_power)) for beam in found]
 
 
 @torch.no_grad()

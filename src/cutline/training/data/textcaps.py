@@ -68,7 +68,7 @@ def _word_boxes(row: Annotation) -> tuple[Box, ...] | None:
     if "ocr_normalized_boxes" in row:
         corners = np.asarray(row["ocr_normalized_boxes"], float).reshape(-1, 4).tolist()
         return tuple((left, top, right, bottom) for left, top, right, bottom in corners)
-    return tuple(rosetta_box(token["bounding_box"]) for token in row["ocr_info"]) if "ocr_info" in row else None
+    return _rosetta_boxes(row) if "ocr_info" in row else None
 
 
 def with_rosetta(examples: Sequence[Example], folder: Path) -> list[Example]:
@@ -91,13 +91,14 @@ def _rows(file: Path) -> Iterator[tuple[str, tuple[str, ...], tuple[Box, ...]]]:
     try:
         for row in json.loads(read_text(file))["data"]:
             words = tuple(str(token["word"]) for token in row["ocr_info"])
-            yield str(row["image_id"]), words, tuple(rosetta_box(token["bounding_box"]) for token in row["ocr_info"])
+            yield str(row["image_id"]), words, _rosetta_boxes(row)
     except KeyError as error:
         raise CutlineError(f"{file} is no Rosetta OCR file: it lacks the field {error}") from error
     except (TypeError, ValueError) as error:
         raise CutlineError(f"{file} is no Rosetta OCR file: {describe(error)}") from error
 
 
-def rosetta_box(fields: Mapping[str, float]) -> Box:
-    left, top = float(fields["top_left_x"]), float(fields["top_left_y"])
-    return left, top, left + float(fields["width"]), top + float(fields["height"])
+def _rosetta_boxes(row: Annotation) -> tuple[Box, ...]:
+    fields = ("top_left_x", "top_left_y", "width", "height")
+    boxes = ([float(token["bounding_box"][field]) for field in fields] for token in row["ocr_info"])
+    return tuple((left, top, left + width, top + height) for left, top, width, height in boxes)

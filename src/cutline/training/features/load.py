@@ -64,20 +64,19 @@ def missing_inputs(examples: Sequence[Example], source: FeatureSource) -> dict[s
 def load_samples(examples: Sequence[Example], source: FeatureSource) -> tuple[list[FeatureSample], dict[str, str]]:
     """The samples, and the causes for the images that have none."""
     folder = cache_root() / "features" / f"{source.kind}-{'text' if source.with_text else 'regions'}"
-    keys = [digest(repr(source.identity(example))) for example in examples]
+    keyed = [(digest(repr(source.identity(example))), example) for example in examples]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):  # of several processes, the first extracts for all
-            causes = _extract_missing(dict(zip(keys, examples, strict=True)), source, folder)
+            causes = _extract_missing(dict(keyed), source, folder)
     except OSError as error:
         raise CutlineError(
             f"cannot keep features in {folder}: {describe(error)}. CUTLINE_CACHE moves this folder"
         ) from error
-    pairs = list(zip(keys, examples, strict=True))
-    if len(widths := sorted({read_width(folder / key) for key in keys if key not in causes})) > 1:
+    if len(widths := sorted({_read_width(folder / key) for key, _ in keyed if key not in causes})) > 1:
         raise CutlineError(f"the features are of several kinds: their widths are {', '.join(map(str, widths))}")
-    samples = [FeatureSample(it, partial(read_features, folder / key)) for key, it in pairs if key not in causes]
-    return samples, {example.image: causes[key] for key, example in pairs if key in causes}
+    samples = [FeatureSample(it, partial(_read_features, folder / key)) for key, it in keyed if key not in causes]
+    return samples, {example.image: causes[key] for key, example in keyed if key in causes}
 
 
 def _extract_missing(examples: Mapping[str, Example], source: FeatureSource, folder: Path) -> dict[str, str]:
@@ -89,7 +88,7 @@ def _extract_missing(examples: Mapping[str, Example], source: FeatureSource, fol
             if isinstance(found, str):
                 causes[key] = found
             else:
-                write_features(folder / key, found)
+                _write_features(folder / key, found)
                 del causes[key]
             advance(1)
     return causes
@@ -101,19 +100,19 @@ def _has_words_alone(examples: Sequence[Example]) -> bool:
     return listed and sum(example.photo is None for example in examples) > len(examples) / 2
 
 
-def write_features(path: Path, features: Features) -> None:
+def _write_features(path: Path, features: Features) -> None:
     arrays = {"regions": features.regions.astype(np.float16, "C"), "tokens": features.tokens.astype(np.float16, "C")}
     with replacing(path) as partial:
         partial.write_bytes(save(arrays, {"words": json.dumps(features.words)}))
 
 
-def read_features(path: Path) -> Features:
+def _read_features(path: Path) -> Features:
     with _opened(path) as stored:
         regions, tokens = (stored.get_tensor(name).astype(np.float32) for name in ("regions", "tokens"))
         return Features(regions, tokens, tuple(json.loads(stored.metadata()["words"])))
 
 
-def read_width(path: Path) -> int:
+def _read_width(path: Path) -> int:
     with _opened(path) as stored:
         return int(stored.get_slice("regions").get_shape()[1]) - BOX
 

@@ -140,11 +140,11 @@ class Objective:
         present, read = self._present, self._network.refiner.read(self._encoded, graphs)
         states, pointer, _ = self._network.refine(self._inputs, draft, read)
         view = present.nonzero()[:, 0]
-        as_words, members, token_words = self._network.to_words(states[present]), read.members[view], self._token_words
+        as_words, members = self._network.to_words(states[present]), read.members[view]
         log_choices = torch.cat([as_words, pointer[present]], dim=1).float().log_softmax(dim=1)
         copying = torch.zeros_like(pointer, dtype=log_choices.dtype)
         copying[present] = log_choices[:, self._network.vocabulary :].exp()
-        token_words = token_words[self._image[view]]
+        token_words = self._token_words[self._image[view]]
 
         return {
             "refined": losses.refined_loss(log_choices, self._words, self._copied, members, self._weights.smoothing),
