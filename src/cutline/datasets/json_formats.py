@@ -90,17 +90,17 @@ def read_json(text: str, name: str) -> Dataset:
         return _listed(first[key], (start, key))
 
     if isinstance(first.get("annotations"), list):
-        captions = merged(_each(source, under("annotations"), entry_of))
-        images = _each(source, under("images"), _coco_image) if isinstance(first.get("images"), list) else ()
+        captions = merged(_entries(source, under("annotations"), entry_of))
+        images = _entries(source, under("images"), _coco_image) if isinstance(first.get("images"), list) else ()
         return Dataset(name, "COCO annotations", _with_file_names(captions, images))
     if _holds_rows(first.get("images")):
-        return Dataset(name, "Karpathy split", merged(_each(source, under("images"), _karpathy_image)))
+        return Dataset(name, "Karpathy split", merged(_entries(source, under("images"), _karpathy_image)))
     if _holds_rows(first.get("data")):
-        rows = _each(source, under("data"), entry_of)
+        rows = _entries(source, under("data"), entry_of)
         # TextCaps has a row for each caption, and each of them lists all five.
         return Dataset(name, "TextCaps", latest(rows) if "reference_strs" in first["data"][0] else merged(rows))
     items = (((position,), (image, value)) for image, position, value in source.members(start))
-    return Dataset(name, "map", merged(_each(source, items, lambda item: mapped_entry(*item))))
+    return Dataset(name, "map", merged(_entries(source, items, lambda item: mapped_entry(*item))))
 
 
 def mapped_entry(image: object, value: object) -> Entry:
@@ -127,11 +127,11 @@ def record_entry(record: Any) -> Entry:
 def _read_rows(source: JsonText, name: str, rows: Rows, first: object) -> Dataset:
     if isinstance(first, dict) and "captions" in first and ("schema" in first or "error" in first):
         # A run that tries a photo again appends its new record.
-        return Dataset(name, "records", latest(_each(source, rows, record_entry)))
-    return Dataset(name, "results", merged(_each(source, rows, entry_of)))
+        return Dataset(name, "records", latest(_entries(source, rows, record_entry)))
+    return Dataset(name, "results", merged(_entries(source, rows, entry_of)))
 
 
-def _each(source: JsonText, rows: Rows, read: Callable[[Any], Entry]) -> Iterator[Entry]:
+def _entries(source: JsonText, rows: Rows, read: Callable[[Any], Entry]) -> Iterator[Entry]:
     for place, row in rows:
         try:
             yield read(row)
@@ -176,14 +176,15 @@ def _holds_rows(value: object) -> bool:
 
 
 def read_objects(path: Path) -> dict[Entry, set[str]]:
+    """The classes of the objects in each image, for CHAIR."""
     _, document = next(JsonText(read_text(path), str(path)).documents(), (0, {}))
     try:
-        return _instances(document) if "categories" in document else _mapped(document)
+        return _coco_instances(document) if "categories" in document else _object_lists(document)
     except (AttributeError, KeyError, TypeError) as error:
         raise CutlineError(f"{path} is neither COCO's instances nor a map from images to lists of objects") from error
 
 
-def _instances(document: Any) -> dict[Entry, set[str]]:
+def _coco_instances(document: Any) -> dict[Entry, set[str]]:
     names = {category["id"]: category["name"].lower() for category in document["categories"]}
     labelled = defaultdict(set)
     for annotation in document["annotations"]:
@@ -191,7 +192,7 @@ def _instances(document: Any) -> dict[Entry, set[str]]:
     return {Entry(str(image["file_name"]), id=str(image["id"])): labelled[image["id"]] for image in document["images"]}
 
 
-def _mapped(document: Any) -> dict[Entry, set[str]]:
+def _object_lists(document: Any) -> dict[Entry, set[str]]:
     if not document or not all(isinstance(listed, list) for listed in document.values()):
         raise TypeError
     return {

@@ -60,9 +60,8 @@ def write_all(model: Method[Any], samples: Sequence[FeatureSample], n: int = 1) 
         for start in range(0, len(samples), BATCH):
             batch = samples[start : start + BATCH]
             images = [sample.features() for sample in batch]
-            given = [
-                stressed(it, model.settings.stress, at.example.image) for it, at in zip(images, batch, strict=True)
-            ]
+            names = [sample.example.image for sample in batch]
+            given = [stressed(image, model.settings.stress, name) for image, name in zip(images, names, strict=True)]
             references = [sample.example.captions for sample in batch if has_references]
             for sample, image, written in zip(batch, images, model.write(given, n, None, references), strict=True):
                 # The undamaged tokens, so that Cover Ratio gives no credit for copying a misread one.

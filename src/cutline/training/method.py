@@ -84,9 +84,9 @@ def random_subset(captions: Sequence[T], limit: int) -> list[T]:
 
 
 def caption_of(
-    words: Sequence[str], source: Source, vouched: Mapping[int, Box | None], *, cut: bool, anchor: str | None = None
+    words: Sequence[str], source: Source, boxes: Mapping[int, Box | None], *, cut: bool, anchor: str | None = None
 ) -> Caption:
-    """`vouched` has the places of the words that `source` stands behind, with their boxes."""
+    """`boxes` has the index of each word that `source` is evidence for, with its box if it has one."""
     starts = list(accumulate((len(word) + 1 for word in words), initial=0))
-    evidence = tuple(Evidence(starts[at], starts[at + 1] - 1, source, box) for at, box in vouched.items())
+    evidence = tuple(Evidence(starts[at], starts[at + 1] - 1, source, box) for at, box in boxes.items())
     return Caption(" ".join(words), anchor, evidence, warnings=(CUT,) * cut)

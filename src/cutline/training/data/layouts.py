@@ -52,7 +52,7 @@ def would_be_read(file: Path, path: Path) -> bool:
     file, path = file.resolve(), path.resolve()
     if not path.is_dir():
         return file == path or (file.parent == path.parent and is_rosetta(file))
-    return file.parent in _homes(path) and (_holds_captions(file) or is_rosetta(file))
+    return file.parent in _caption_folders(path) and (_holds_captions(file) or is_rosetta(file))
 
 
 def _overlap(by_file: Sequence[Sequence[Example]]) -> bool:
@@ -68,15 +68,13 @@ def _overlap(by_file: Sequence[Sequence[Example]]) -> bool:
 
 
 def _caption_files(folder: Path) -> list[Path]:
-    files = sorted(file for home in _homes(folder) for file in home.iterdir())
+    files = sorted(file for home in _caption_folders(folder) for file in home.iterdir())
     return list(filter(_holds_captions, files)) or imdb_files(files)
 
 
-def _homes(folder: Path) -> list[Path]:
-    return [
-        folder,
-        *(path for path in folder.iterdir() if path.is_dir() and path.name.lower() in (*SPLITS, "annotations")),
-    ]
+def _caption_folders(folder: Path) -> list[Path]:
+    names = (*SPLITS, "annotations")
+    return [folder, *(path for path in folder.iterdir() if path.is_dir() and path.name.lower() in names)]
 
 
 def _holds_captions(file: Path) -> bool:

@@ -57,7 +57,7 @@ def _example(image_id: str, rows: Sequence[Annotation], split: str | None) -> Ex
 
 
 def _captions(rows: Sequence[Annotation]) -> tuple[str, ...]:
-    """The fullest of three accounts, and as people wrote them where that is as full."""
+    """An imdb may hold the captions in three forms. Take the one with the most, and prefer text to tokens."""
     written = [row["caption_str"] for row in rows if "caption_str" in row]
     tokens = rows[0].get("reference_tokens", [row["caption_tokens"] for row in rows if "caption_tokens" in row])
     joined = [" ".join(word for word in words if word not in _MARKS) for words in tokens]

@@ -23,7 +23,7 @@ COSINES_TO_LOGITS = 100
 
 
 def concept_words(captions: Sequence[Sequence[str]], vocabulary: Vocabulary, count: int) -> list[str]:
-    """A word counts where it is tagged as one of those. Auxiliaries are verbs that show nothing."""
+    """The `count` commonest nouns, verbs and adjectives in the vocabulary, without auxiliaries such as "is"."""
     from textblob.en import parser  # its English tagger ships in the package; nothing is downloaded
 
     with warnings.catch_warnings():
@@ -62,7 +62,7 @@ class ConceptLayer(nn.Module):
 
 
 class NameMatch(nn.Module):
-    """Ours: how much better than usual each concept's name fits a photo. The decoder cannot learn that from F."""
+    """Ours: the cosine of each concept's name with a photo, less its mean over the training photos."""
 
     names: Tensor
     usual: Tensor

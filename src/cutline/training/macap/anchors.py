@@ -62,9 +62,9 @@ def by_rule(graphs: Graphs, decoding: MacapDecoding, encoded: FusedImages, label
         case "around":
             middles = centres(encoded.boxes[graphs.image])
             own = middles[torch.arange(len(middles)), graphs.anchor][:, None]
-            members = _best(-(middles - own).norm(dim=2), present & ~is_anchor, decoding.neighbours)
+            members = _top_k_mask(-(middles - own).norm(dim=2), present & ~is_anchor, decoding.neighbours)
         case "random":
-            members = _best(_random_scores(encoded)[graphs.image], present & ~is_anchor, decoding.neighbours)
+            members = _top_k_mask(_random_scores(encoded)[graphs.image], present & ~is_anchor, decoding.neighbours)
         case "oracle":
             views = zip(graphs.image.tolist(), graphs.anchor.tolist(), strict=True)
             members = as_members([labels[image].graph(anchor) for image, anchor in views], present)
@@ -74,14 +74,14 @@ def by_rule(graphs: Graphs, decoding: MacapDecoding, encoded: FusedImages, label
 
 
 def as_members(graphs: Sequence[Collection[int]], like: Tensor) -> Tensor:
-    """(graphs, M)"""
+    """Each collection of token numbers as a row of a mask: (graphs, M)."""
     members = torch.zeros(len(graphs), like.shape[1], dtype=torch.bool)
     rows = [row for row, graph in enumerate(graphs) for _ in graph]
     members[rows, [token for graph in graphs for token in graph]] = True
     return members.to(like.device)
 
 
-def _best(scores: Tensor, allowed: Tensor, count: int) -> Tensor:
+def _top_k_mask(scores: Tensor, allowed: Tensor, count: int) -> Tensor:
     ranks = mask_logits(scores, allowed).argsort(dim=1, descending=True, stable=True).argsort(dim=1)
     return allowed & (ranks < count)
 

@@ -24,7 +24,7 @@ class Labels:
         for index, token in enumerate(tokens):
             places[split_words(token)].append(index)
         self.captions = [_aligned(split_words(caption), places) for caption in captions]
-        self._mentions = Counter(token for caption in self.captions for token in _candidates(caption))
+        self._mentions = Counter(token for caption in self.captions for token in _anchor_candidates(caption))
 
     def anchors(self, caption: Sequence[TargetWord] | None = None) -> list[int]:
         """The token that most captions mention, in the image or in one caption. A name's words usually tie."""
@@ -44,7 +44,7 @@ class Labels:
 
 
 def _aligned(words: tuple[str, ...], places: Mapping[tuple[str, ...], Sequence[int]]) -> list[TargetWord]:
-    """One token may be several words to the scorer, as "$2.99" is."""
+    """Match a caption's words with OCR tokens, longest first, since a token such as "$2.99" is several words."""
     longest, found, start = max(map(len, places), default=0), [], 0
     while start < len(words):
         runs = (words[start : start + length] for length in range(longest, 0, -1))
@@ -53,8 +53,8 @@ def _aligned(words: tuple[str, ...], places: Mapping[tuple[str, ...], Sequence[i
         start += len(run)
     # "Of" is copied in "Bank of America", but not in "a photo of" because some sign has it too.
     stretches = (list(stretch) for _, stretch in groupby(found, lambda word: bool(word.tokens)))
-    return [word if _candidates(stretch) else TargetWord(word.text) for stretch in stretches for word in stretch]
+    return [word if _anchor_candidates(stretch) else TargetWord(word.text) for stretch in stretches for word in stretch]
 
 
-def _candidates(caption: Sequence[TargetWord]) -> list[int]:
+def _anchor_candidates(caption: Sequence[TargetWord]) -> list[int]:
     return list(dict.fromkeys(word.tokens[0] for word in caption if word.tokens and word.text not in FUNCTION_WORDS))
