@@ -13,6 +13,7 @@ from cutline.cli.app import app
 from cutline.outputs.plain import NOTHING_LEFT
 from cutline.photos.tags import ALT_TEXT, DESCRIPTION, read_tags
 from cutline.pipeline import loading
+from cutline.record import Caption, Evidence, Record
 from tests.fakes import FakeReader, TextOnlyEngine
 from tests.mock_server import MockServer
 from tests.outputs.records import names, record
@@ -148,6 +149,15 @@ def test_a_caption_that_is_all_unverified_is_not_dropped_in_silence(monkeypatch,
     assert caplog.messages == [f"'p/a.jpg': {NOTHING_LEFT}"]
     assert cutline("apply r.jsonl --write xmp --keep-unverified").exit_code == 0
     assert read_tags(Path("p/a.xmp"))[DESCRIPTION] == ("Paris.",)
+
+
+@needs_exiftool
+def test_an_alternative_is_not_written_in_place_of_a_caption_that_is_all_unverified():
+    captions = Caption("Paris.", evidence=(Evidence(0, 5, "unverified"),)), Caption('A sign reading "Exit".')
+    Path("r.jsonl").write_text(Record(image="p/a.jpg", captions=captions).to_json() + "\n")
+    run = cutline("apply r.jsonl --write xmp")
+    assert NOTHING_LEFT in run.stderr
+    assert (run.exit_code, names(Path("p"))) == (1, ["a.jpg", "b.jpg"])
 
 
 @pytest.mark.parametrize("first", ["--words 20", "-o r.jsonl"])

@@ -40,8 +40,8 @@ class Wording:
 
     def by_style(self, record: Record) -> dict[Style, str]:
         """The first caption in each style that photos have a tag for."""
-        tagged = [caption for caption in record.captions if caption.style != "text"]
-        return {caption.style: text for caption in reversed(tagged) if (text := self.text(record, caption))}
+        tagged = [caption for caption in chosen(record.captions) if caption.style != "text"]
+        return {caption.style: text for caption in tagged if (text := self.text(record, caption))}
 
     def main(self, record: Record) -> str:
         """The first caption, or the list of tags. Empty if the record has nothing to publish."""
