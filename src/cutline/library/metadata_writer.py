@@ -42,7 +42,7 @@ def metadata_writer(
         if to.overwrite:
             raise
         logging.getLogger(__name__).warning("%s. This run cannot be undone.", error)
-        store = Store(lasting=False)
+        store = Store(temporary=True)
     with closing(store), MetadataWriter(store, to, results, applying=applying and bool(to.kinds)).running() as writer:
         yield writer
 

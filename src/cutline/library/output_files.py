@@ -43,7 +43,7 @@ class OutputFiles:
         return replace(record, image=image, location=location_of(place_of(image), self.folder))
 
     @contextmanager
-    def claimed(self, store: Store | None, inputs: Sequence[str]) -> Iterator[None]:
+    def claimed(self, store: Store | None, inputs: Sequence[str | None]) -> Iterator[None]:
         """Make sure, before any work is done, that the files can be written and that nobody's work is in them."""
         with ExitStack() as locks:
             for path in filter(None, (*self._formats, self._report)):

@@ -66,7 +66,7 @@ class Batch:
         self._files = OutputFiles(self._to)
         writer = metadata_writer(self._to, self._files.main, applying=False)
         self._writer = stack.enter_context(writer) if self._to.kinds or self._files.exports else None
-        inputs = [*config.paths, config.options.article or ""]
+        inputs = [*config.paths, config.options.article]
         stack.enter_context(self._files.claimed(self._writer.store if self._writer else None, inputs))
         self._listing = self._list_photos()
         self.total = len(self._listing)

@@ -40,25 +40,25 @@ class Write:
     run: int
     place_then: Path
     owed: bool
+    """Whether an undo could not take it back, so that later ones try again."""
     change: Change
 
 
 class Store:
     """For one thread at a time."""
 
-    def __init__(self, *, lasting: bool = True) -> None:
-        """Without `lasting`, the database is a temporary one."""
-        self.lasting = lasting
+    def __init__(self, *, temporary: bool = False) -> None:
+        self.temporary = temporary
         self._path = state_folder() / NAME
         self._lock = FileLock(self._path.with_name("writing.lock"), thread_local=False)
         with self._translating_errors():
-            if lasting:
+            if not temporary:
                 self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            name = self._path if lasting else ""
+            name = "" if temporary else self._path
             self._db = sqlite3.connect(name, timeout=60, isolation_level=None, check_same_thread=False)
             try:
                 self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-                upgrade(self._db, self._path.parent if lasting else None)
+                upgrade(self._db, None if temporary else self._path.parent)
             except BaseException:
                 self.close()
                 raise
@@ -68,10 +68,8 @@ class Store:
 
     def execute(self, statement: str, *values: object) -> list[Any]:
         encoded = [os.fsencode(value) if isinstance(value, Path) else value for value in values]
-        try:
+        with self._translating_errors():
             return self._db.execute(statement, encoded).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
 
     def insert(self, statement: str, *values: object) -> int:
         self.execute(statement, *values)
@@ -88,7 +86,7 @@ class Store:
         """Wait until no other command is writing to people's files, and keep the others waiting."""
         with self._translating_errors():
             try:
-                if self.lasting:
+                if not self.temporary:
                     self._lock.acquire(timeout=QUIET_WAIT_SECONDS)
             except Timeout:
                 logging.getLogger(__name__).warning("Waiting for another Cutline command, which is writing to files.")
@@ -150,12 +148,11 @@ class Store:
 
     def drop_writes(self, writes: Iterable[int]) -> None:
         """Also drops their files' decisions, so that a resumed run writes again, and any file with no writes left."""
+        owner = f"SELECT file, place, place_then {JOINED} WHERE writes.id = ?"
         unused = "NOT EXISTS (SELECT 1 FROM writes WHERE file = files.id)"
         with self.transaction():
             for write in writes:
-                for file, *places in self.execute(
-                    f"SELECT file, place, place_then {JOINED} WHERE writes.id = ?", write
-                ):
+                for file, *places in self.execute(owner, write):
                     self.execute("DELETE FROM decisions WHERE place IN (?, ?) AND NOT outdated", *places)
                     self.execute("DELETE FROM writes WHERE id = ?", write)
                     self.execute(f"DELETE FROM files WHERE id = ? AND {unused}", file)
@@ -213,7 +210,8 @@ class Store:
         return [FileIdentity(as_path(place), stamp, picture) for (place, picture), stamp in unique.items()]
 
     def _writes(self, condition: str, *values: object) -> list[Write]:
-        writes, columns = [], "writes.id, run, place_then, owed, target, kind, field, before, after, author"
+        writes = []
+        columns = "writes.id, run, place_then, owed, target, kind, field, before, after, author"
         rows = self.execute(f"SELECT {columns} {JOINED} WHERE {condition}", *values)
         for number, run, then, owed, target, kind, field, *sides, author in rows:
             before, after = ({tag: tuple(texts) for tag, texts in json.loads(side).items()} for side in sides)
@@ -226,11 +224,8 @@ class Store:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
-            raise self._failure(error) from error
-
-    def _failure(self, error: Exception) -> CutlineError:
-        cure = "CUTLINE_STATE names another folder"
-        return CutlineError(f"cannot keep the undo history in {self._path}: {describe(error)}; {cure}")
+            cure = "CUTLINE_STATE names another folder"
+            raise CutlineError(f"cannot keep the undo history in {self._path}: {describe(error)}; {cure}") from error
 
 
 def as_path(stored: bytes) -> Path:

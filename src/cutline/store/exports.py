@@ -15,11 +15,11 @@ from cutline.store.records import RunRecords
 @contextmanager
 def guarding_output(path: Path, inputs: Iterable[Path | None], *, overwrite: bool) -> Iterator[None]:
     """For a command with one output: check that `path` may be replaced, and remember what is then written to it."""
-    require_no_input(path, filter(None, inputs))
+    require_no_input(path, inputs)
     try:
         store = Store()
     except CutlineError:
-        store = Store(lasting=False)
+        store = Store(temporary=True)
     with closing(store):
         if not overwrite:
             require_ours(path, store)
@@ -50,10 +50,10 @@ def records_of(export: Path, store: Store) -> RunRecords:
     return records
 
 
-def require_no_input(path: Path, inputs: Iterable[Path | str]) -> None:
+def require_no_input(path: Path, inputs: Iterable[Path | str | None]) -> None:
     if path.is_dir():
         raise CutlineError(f"cannot write {path}: it is a folder")
-    if path.exists() and any(os.path.exists(given) and path.samefile(given) for given in inputs):  # noqa: PTH110
+    if path.exists() and any(it and os.path.exists(it) and path.samefile(it) for it in inputs):  # noqa: PTH110
         raise CutlineError(f"{path} is an input of this run; name another file for the results")
 
 

@@ -37,8 +37,9 @@ def location_of(place: Path, folder: Path) -> str:
 
 def recorded_place(record: Record) -> Path | None:
     """Where the photo was. None if the record does not say, or if a person has changed the name in its `image`."""
-    is_valid = record.location and Path(record.location).name == Path(record.image).name
-    return Path(os.path.normpath(record.location or "")) if is_valid else None
+    if record.location and Path(record.location).name == Path(record.image).name:
+        return Path(os.path.normpath(record.location))
+    return None
 
 
 def likely_places(record: Record, folder: Path) -> list[Path]:
@@ -62,7 +63,7 @@ def identity_of(record: Record, folder: Path) -> FileIdentity | None:
 
 
 def find_in_place(record: Record, folder: Path, is_known: Callable[[Path], bool] = lambda _: False) -> Path | None:
-    """The record's photo, without a search. `is_known` may vouch for a place, to save decoding."""
+    """The record's photo, without a search. A place for which `is_known` is true is taken without decoding."""
     if (photo := identity_of(record, folder)) is None:
         return None
     first = [] if record.location else [photo.place]

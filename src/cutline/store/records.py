@@ -1,6 +1,7 @@
 """A run's records: read from where an earlier run left them, and saved as each is made, so that it can be resumed."""
 
 import json
+import math
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -24,7 +25,7 @@ INSERT = "INSERT INTO records (export, image, line) VALUES (?, ?, ?)"
 def open_results(path: Path | None, *, dry_run: bool = False) -> Iterator["RunRecords"]:
     """The records of a results file, loaded into a temporary database. Changes are saved to the file."""
     file = ResultsFile(path) if path else None
-    with closing(Store(lasting=False)) as store, closing(file) if file else nullcontext():
+    with closing(Store(temporary=True)) as store, closing(file) if file else nullcontext():
         with store.transaction():
             for line, record in file.read() if file else ():
                 store.execute(INSERT, "", json.dumps(record.image), line.strip())
@@ -40,7 +41,8 @@ class RunRecords:
     def __init__(self, store: Store, export: str = "", *, file: "ResultsFile | None" = None) -> None:
         self._store, self._export, self._file = store, export, file
         self._dropped: set[int] = set()
-        self._is_altered, self._saved_at = False, -float("inf")
+        self._needs_rewrite = False
+        self._saved_at = -math.inf
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         """Records may be changed or dropped meanwhile."""
@@ -52,20 +54,21 @@ class RunRecords:
     def __setitem__(self, number: int, record: Record) -> None:
         statement = "UPDATE records SET image = ?, line = ? WHERE id = ?"
         self._store.execute(statement, json.dumps(record.image), record.to_json(), number)
-        self._is_altered = True
+        self._needs_rewrite = True
 
     def __delitem__(self, number: int) -> None:
         self._dropped.add(number)
-        self._is_altered = True
+        self._needs_rewrite = True
 
     def numbers_of(self, image: str) -> set[int]:
         return set(self._numbers("image = ?", json.dumps(image)))
 
     def add(self, record: Record) -> int:
-        if self._is_altered and time.monotonic() - self._saved_at > REWRITE_SECONDS:
+        if self._needs_rewrite and time.monotonic() - self._saved_at > REWRITE_SECONDS:
             self.save()
-        number = self._store.insert(INSERT, self._export, json.dumps(record.image), line := record.to_json())
-        if self._file and not self._is_altered:
+        line = record.to_json()
+        number = self._store.insert(INSERT, self._export, json.dumps(record.image), line)
+        if self._file and not self._needs_rewrite:
             self._file.append(line)
         return number
 
@@ -73,9 +76,9 @@ class RunRecords:
         with self._store.transaction():
             while self._dropped:
                 self._store.execute("DELETE FROM records WHERE id = ?", self._dropped.pop())
-        if self._file and self._is_altered:
+        if self._file and self._needs_rewrite:
             self._file.rewrite(map(self._line, self._numbers("TRUE")))
-        self._is_altered, self._saved_at = False, time.monotonic()
+        self._needs_rewrite, self._saved_at = False, time.monotonic()
 
     def _numbers(self, condition: str, *values: object) -> list[int]:
         rows = self._store.execute(f"SELECT id FROM records WHERE export = ? AND {condition}", self._export, *values)

@@ -1,7 +1,6 @@
 """Taking back one file's writes. A write leaves the store only once its field is as it was."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,7 @@ MISSING = "it is not there. The history keeps it: put it back or name its new fo
 
 
 def target_of(store: Store, write: Write, place: Path) -> Target:
-    """What `write` changed, had it moved along with its file to `place`."""
+    """Where the write's target would be if it had moved to `place` along with its photo."""
     target, old = write.change.target, write.place_then
     if place == old:
         return store.target(target.path, target.kind)
@@ -35,6 +34,7 @@ class PendingTags:
         self._tags = dict(self._stored)
         self.reverted: list[Change] = []
         self.settled: list[int] = []
+        """The writes whose fields will be as they were, once this is saved."""
         self.standing: set[str] = set()
         """The fields that hold a later run's text, which stays."""
 
@@ -52,11 +52,9 @@ class PendingTags:
         return self._now(change) == self._restored(change)
 
     def revert(self, write: Write) -> None:
-        change = write.change
-        self.reverted.append(
-            replace(change, target=self.target, before=self._now(change), after=self._restored(change))
-        )
-        self._tags |= self.reverted[-1].after
+        restored = self._restored(write.change)
+        self.reverted.append(replace(write.change, target=self.target, before=self._now(write.change), after=restored))
+        self._tags |= restored
         self.settled.append(write.id)
 
     def save(self) -> None:
@@ -92,14 +90,16 @@ class Rollback:
 
     def run(self, cleaner: TempFileCleaner, *, dry_run: bool) -> Outcome:
         writes = self._store.writes(self._file)
-        while writes and not (writes[-1].owed or self._is_chosen(writes[-1])):
+        while writes and not self._is_due(writes[-1]):
             writes.pop()
         for write in writes:
-            with self._noting_errors():
-                self._consider(write, self._is_chosen(write))
+            try:
+                self._consider(write)
+            except PhotoError as error:
+                self._errors.append(str(error))
         reverted: list[Change] = []
         for pending in self._pending.values():
-            with self._noting_errors():
+            try:
                 if pending.reverted:
                     require_writable(pending.target.path)
                 if pending.settled and not dry_run:
@@ -107,17 +107,15 @@ class Rollback:
                     pending.save()
                     self.settled += pending.settled
                 reverted += pending.reverted
+            except PhotoError as error:
+                self._errors.append(str(error))
         kept, errors = dict.fromkeys(self._kept), dict.fromkeys(self._errors)
         return Outcome(self._file.place, tuple(reverted), tuple(kept), "; ".join(errors) or None, is_withdrawal=True)
 
-    @contextmanager
-    def _noting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except PhotoError as error:
-            self._errors.append(str(error))
+    def _is_due(self, write: Write) -> bool:
+        return write.owed or self._is_chosen(write)
 
-    def _consider(self, write: Write, is_chosen: bool) -> None:
+    def _consider(self, write: Write) -> None:
         """Revert the write if its text is still there, settle it if the old text is back, and else leave it."""
         change, places = write.change, [self._file.place]
         if write.place_then != self._file.place and change.target.kind in ("txt", "xmp"):
@@ -126,7 +124,7 @@ class Rollback:
         by_place = {place: self._pending_for(target_of(self._store, write, place)) for place in places}
         holder = next((pending for pending in by_place.values() if pending.shows(change)), None)
         own = next((pending for place, pending in by_place.items() if self._is_at(place)), None)
-        if not (is_chosen or write.owed):
+        if not self._is_due(write):
             if holder and change.field != "keywords":
                 holder.standing.add(change.field)
         elif holder and change.field not in holder.standing:
@@ -135,14 +133,14 @@ class Rollback:
             own.settled.append(write.id)
         else:
             any_there = next((pending for pending in by_place.values() if stamp(pending.target.path)), None)
-            self._leave(write, is_chosen, holder or own or any_there)
+            self._leave(write, holder or own or any_there)
 
-    def _leave(self, write: Write, is_chosen: bool, pending: PendingTags | None) -> None:
+    def _leave(self, write: Write, pending: PendingTags | None) -> None:
         self.left.append(write.id)
         target = pending.target if pending else target_of(self._store, write, self._file.place)
         field, path = write.change.field, target.path
         if pending is None or not stamp(path):
-            if is_chosen:
+            if self._is_chosen(write):
                 self._errors.append(f"cannot restore {path}: {MISSING}")
         elif not write.owed:
             is_later = field in pending.standing

@@ -22,7 +22,7 @@ Author = Literal["model", "person", "unknown"]
 """Text of unknown origin, as from someone's own table, is kept as a person's is, and trusted no more than a model's."""
 
 DATASET_SUFFIXES, DATASET_MEGABYTES = (".csv", ".tsv", ".json", ".jsonl"), 20
-"""A file of many captions is written as a .txt file is, so the history keeps all of it."""
+"""A table or JSON file of captions has the kind "txt" too: the history keeps its whole content."""
 CONTENT = "Content"
 """The one tag of a .txt file: its bytes, a character each, so that undoing restores them whatever their encoding."""
 
@@ -49,13 +49,13 @@ class Target:
     def write(self, changes: Tags, read_at: str, *, keep_time: bool = True) -> None:
         """Change some tags atomically, unless the file has changed since it had the stamp `read_at`."""
         with as_photo_error(f"cannot write {self.path}"):
-            if self.kind == "txt" and changes[CONTENT]:
+            if self.kind != "txt":
+                self._retag(changes, read_at, keep_time)
+            elif changes[CONTENT]:
                 with replacing_safely(self.path, read_at) as partial:
                     partial.write_bytes(changes[CONTENT][0].encode("latin-1"))
-            elif self.kind == "txt":
-                self._delete(read_at)
             else:
-                self._retag(changes, read_at, keep_time)
+                self._delete(read_at)
 
     def _retag(self, changes: Tags, read_at: str, keep_time: bool) -> None:
         with retagged(self.path, changes, sidecar=self.kind == "xmp") as copy:
@@ -144,7 +144,7 @@ def line_in(tags: Tags) -> str:
     try:
         return decode_text(content.encode("latin-1")).strip() if content else ""
     except UnicodeError:
-        return content  # not text that we can read, but someone's all the same
+        return content  # it cannot be decoded, but the file must not count as empty
 
 
 def _shown(tags: Tags, tag: str) -> str:

@@ -32,12 +32,12 @@ def undo(store: Store, paths: Sequence[Path] = (), *, dry_run: bool = False) -> 
     """
     with store.lock():
         known = set(store.runs().values())
-        results = [
-            it for it in paths if holds_records(it) or it.suffix.lower() in TABLE_SUFFIXES or place_of(it) in known
-        ]
-        places = [
-            place_of(it) if is_photo(it.name) and not it.is_dir() else it.resolve() for it in paths if it not in results
-        ]
+        results, places = [], []
+        for path in paths:
+            if holds_records(path) or path.suffix.lower() in TABLE_SUFFIXES or place_of(path) in known:
+                results.append(path)
+            else:
+                places.append(place_of(path) if is_photo(path.name) and not path.is_dir() else path.resolve())
         if places:
             _search_named(store, places)
         if runs := {run for path in results for run in runs_of(store, path, or_renamed=True)}:
@@ -59,15 +59,15 @@ def runs_of(store: Store, results: Path, *, or_renamed: bool = False) -> set[int
     alike = [run for run, name in gone.items() if name == place.name]
     if or_renamed and not (own or alike):
         alike = [run for run, name in gone.items() if not os.path.lexists(place.with_name(name))]
-    marks: set[str] = set()
+    recorded: set[str] = set()  # the photos' picture digests, and the files' names
     with suppress(CutlineError):
         for record in read_run(results) if alike else ():
             then = Fingerprint.parse(record.file_fingerprint)
-            marks |= {Path(record.document or record.image).name, then.picture if then else ""}
+            recorded |= {Path(record.document or record.image).name, then.picture if then else ""}
 
     def is_of_these_files(run: int) -> bool:
         files = store.files(run)
-        return 2 * sum((file.picture or file.place.name) in marks for file in files) > len(files)
+        return 2 * sum((file.picture or file.place.name) in recorded for file in files) > len(files)
 
     return own | set(filter(is_of_these_files, alike))
 
@@ -117,9 +117,9 @@ def _undo_last(store: Store, places: Sequence[Path], dry_run: bool) -> Iterator[
         if any(write.run == run and not write.owed for file in files for write in store.writes(file)):
             if still_missing:
                 logging.getLogger(__name__).warning("Going further back. %s", still_missing[0].error)
-            # If the user names a folder that has other files in it, the missing ones were deleted: do not wait.
+            # If the user names a folder that has other files in it, the missing ones were deleted: do not retry.
             are_deleted = bool(places) and any(map(_has_files, {file.place.parent for file in files}))
-            yield from _revert(store, files, {run}, dry_run, waits=not are_deleted)
+            yield from _revert(store, files, {run}, dry_run, retry=not are_deleted)
             return
         outcomes = list(_revert(store, files, {run}, dry_run))
         if any(outcome.changes for outcome in outcomes):
@@ -130,11 +130,11 @@ def _undo_last(store: Store, places: Sequence[Path], dry_run: bool) -> Iterator[
 
 
 def _revert(
-    store: Store, files: Iterable[FileIdentity], runs: Container[int], dry_run: bool, *, waits: bool = True
+    store: Store, files: Iterable[FileIdentity], runs: Container[int], dry_run: bool, *, retry: bool = True
 ) -> Iterator[Outcome]:
     """Writes that cannot be taken back are marked as owed, which lets the next undo go on to an earlier run.
 
-    With `waits`, none is marked if every file fails, as on an unplugged drive. The next undo then tries these again.
+    With `retry`, none is marked if every file fails, as on an unplugged drive, so the next undo tries this run again.
     """
     cleaner, settled, left = TempFileCleaner(), [], []
     for file in files:
@@ -145,10 +145,10 @@ def _revert(
         if len(settled) >= WRITES_A_TRANSACTION:
             store.drop_writes(settled)
             settled.clear()
-        waits = waits and bool(outcome.error) and not outcome.changes
+        retry = retry and bool(outcome.error) and not outcome.changes
         yield outcome
     store.drop_writes(settled)
-    if not (waits or dry_run):
+    if not (retry or dry_run):
         store.owe_writes(left)
 
 

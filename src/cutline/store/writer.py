@@ -23,7 +23,7 @@ class RunWriter:
     """For one thread at a time."""
 
     def __init__(self, store: Store, results: Path | None, *, overwrite: bool, dry_run: bool, applying: bool) -> None:
-        """If it is `applying` finished results, it holds the store's lock throughout. If not, only while it writes."""
+        """It holds the store's lock throughout if it is `applying` finished results, and else only while it writes."""
         self.store, self._results = store, results and place_of(results)
         self._overwrite, self._dry_run, self._applying = overwrite, dry_run, applying
         self._run: int | None = None
@@ -46,7 +46,7 @@ class RunWriter:
         return nullcontext() if self._dry_run or self._applying else self.store.lock()
 
     def _precedence(self, record: Record, past: Authorship, *, outdated: bool = False) -> Precedence:
-        is_approved = record.review in ACCEPTED and self.store.lasting  # only what can be undone is overwritten
+        is_approved = record.review in ACCEPTED and not self.store.temporary  # only what can be undone is overwritten
         return Precedence(
             record=record,
             past=past,
