@@ -51,9 +51,10 @@ class CaptionsFile:
 
     def with_captions(self, wanted: Mapping[str, Counter[str]]) -> str:
         """The new content. It is read back first, so that an odd file cannot be spoilt."""
-        cells, text = self._cells({it for photo in wanted for it in self.captions[photo] - wanted[photo]}), self.text
+        cells = self._cells({it for photo in wanted for it in self.captions[photo] - wanted[photo]})
         # Photos may share a caption, so put a number in each cell and parse again to learn whose it is.
-        marks = self._parsed(spliced(text, (TextEdit(*cell.span(), f"{MARK}{at}") for at, cell in enumerate(cells))))
+        numbered = spliced(self.text, (TextEdit(*cell.span(), f"{MARK}{at}") for at, cell in enumerate(cells)))
+        marks = self._parsed(numbered)
         edits = []
         for photo, theirs in wanted.items():
             gone, new = self.captions[photo] - theirs, list((theirs - self.captions[photo]).elements())
@@ -61,7 +62,7 @@ class CaptionsFile:
                 if old := next((it for it in +gone if cell[0] in self._escaped_forms(it)), None):
                     gone[old] -= 1
                     edits.append(TextEdit(*cell.span(), self._escaped(new.pop(0), cell)))
-        if self._parsed(edited := spliced(text, edits)) != {**self.captions, **wanted}:
+        if self._parsed(edited := spliced(self.text, edits)) != {**self.captions, **wanted}:
             raise PhotoError(f"cannot tell where {self.path} has each caption; download the mended ones instead")
         return edited.encode(self.encoding).decode("latin-1")
 
@@ -79,7 +80,8 @@ class CaptionsFile:
         if self._is_json:
             escaped = {json.dumps(caption, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
             return escaped | {it.replace("/", r"\/") for it in escaped}
-        return {caption, caption.replace('"', '""'), caption.replace('"', '""').replace("\n", "\r\n")}
+        doubled = caption.replace('"', '""')
+        return {caption, doubled, doubled.replace("\n", "\r\n")}
 
     def _escaped(self, caption: str, cell: re.Match[str]) -> str:
         if self._is_json:
@@ -104,18 +106,22 @@ class CaptionsFileWriter(RunWriter):
         now = CaptionsFile(path, before[CONTENT][0], photos)
         own = (it.change for it in self.store.writes(file) if it.run in self.own_runs)
         past = [[CaptionsFile(path, side[CONTENT][0], photos) for side in (it.before, it.after)] for it in own]
+
+        def is_ours(photo: str) -> bool:
+            """Whether an earlier write from these results put the photo's present captions there."""
+            present = now.captions.get(photo)
+            return any(old.captions.get(photo) != present == new.captions.get(photo) for old, new in past)
+
         outcomes, wanted = {}, {}
         for record in records:
             photo, checked = record.image, Counter(it.text for it in record.original_captions or record.captions)
             is_accepted, held = record.review in ACCEPTED, now.captions.get(photo)
             decided = Counter(it.text for it in record.captions) if is_accepted else checked
-            if held != decided and (
-                held == checked or any(old.captions.get(photo) != held == new.captions.get(photo) for old, new in past)
-            ):
+            if held != decided and (held == checked or is_ours(photo)):
                 wanted[photo] = decided
             elif is_accepted:
-                kept = (f"{path}: kept what it has for {photo}, which was edited after the check",) * (held != decided)
-                outcomes[photo] = Outcome(path, kept=kept)
+                line = f"{path}: kept what it has for {photo}, which was edited after the check"
+                outcomes[photo] = Outcome(path, kept=() if held == decided else (line,))
         if wanted:
             after = before if self._dry_run else {CONTENT: (now.with_captions(wanted),)}
             self._commit(file, [change := Change(target, "text", before, after, "person")], file.stamp)

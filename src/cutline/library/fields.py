@@ -15,10 +15,10 @@ Field = Style | Literal["keywords"]
 
 TEXT_TAGS = {"caption": names.DESCRIPTION, "alt": names.ALT_TEXT, "long": names.LONG_DESCRIPTION, "title": names.TITLE}
 IIM_TAGS = {"caption": (names.IIM_CAPTION, 2000), "title": (names.IIM_TITLE, 64)}
-"""Each with the bytes that it holds."""
+"""Each with its limit in bytes."""
 IIM_KEYWORD_BYTES = 64
 WESTERN = re.compile("(?:[\udcc0-\udcff]{0,2}(?:[ -~]|$))*+")
-"""Accented letters of Windows Latin, which seldom come three in a row. Words in other alphabets have nothing else."""
+"""Text that is probably in Windows-1252: at most two accented letters in a row. Other alphabets give longer runs."""
 
 
 def texts_in(tags: Tags, field: Field) -> Values:
@@ -63,7 +63,8 @@ def keyword_tags(
     A sidecar's keywords hide those `embedded` in the photo, so a sidecar that has none takes them over first.
     """
     whole = embedded if kind == "xmp" and not branches(tags) else tags
-    source = _decodable(left := _without(whole, dropped))
+    left = _without(whole, dropped)
+    source = _decodable(left)
     known = branches(source)
     new = _missing((levels[-1] for levels in keywords), (level for levels in known for level in levels))
     if not new and left == whole:

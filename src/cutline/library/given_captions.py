@@ -63,7 +63,7 @@ def _in_library(source: Path, paths: PhotoPaths) -> Given:
         given = {}  # no training set, so these are notes that lie among the photos
     others = [photo for photo in (str(Path(found)) for found in find_photos([source])) if photo not in given]
     if others and not given:
-        exiftool.require()
+        exiftool.require("reading a photo's tags")
     described = {photo: captions for photo in others if (captions := tuple(_in_tags(Path(photo))))}
     if not given and not described:
         cure = "" if others else "; if the photos are elsewhere, give --images DIR"

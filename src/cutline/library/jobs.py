@@ -55,7 +55,8 @@ def prepare(job: Job, raw_pairs: list[Path], txt_extension: str, earlier_texts: 
                 texts += fields.texts_in(Target(sidecar, "txt").read(), "text")
     if earlier_texts is not None:  # what was written after the photo's first record still counts as later text
         texts = [text for text in texts if digest(text) in earlier_texts]
-    metadata = summarise(sources := without_our_keywords(photo, sources))
+    sources = without_our_keywords(photo, sources)
+    metadata = summarise(sources)
     # The writer is not told the people or the place if the template adds them.
     people = () if job.options.template_uses("people") else metadata.people[:MAX_TAGGED_PEOPLE]
     place = None if job.options.template_uses(*PLACE_FIELDS) else metadata.place

@@ -57,19 +57,19 @@ class MetadataWriter(RunWriter):
         """Whether captions in these styles would be written anywhere. Raises PhotoError if the files are unusable."""
         targets = self._to.targets(photo, self._siblings)
         contents = _read(photo, targets)
-        past = cache(lambda: Authorship.read(self.store, self._recognise(photo, None)))
-
-        def is_open(target: Target, field: fields.Field) -> bool:
-            if field == "keywords":
-                return not past().own_writes(target.kind, field)
-            return not _texts_in_the_way(target, field, contents, past)
-
-        tagged: list[fields.Field] = [] if self._to.wording.tags else [style for style in styles if style != "text"]
-        if self._to.keywords:
-            tagged.append("keywords")
         if self._to.overwrite or self._is_outdated(place_of(photo)):
             return True
-        return any(is_open(it, "text") if it.kind == "txt" else any(is_open(it, f) for f in tagged) for it in targets)
+        past = cache(lambda: Authorship.read(self.store, self._recognise(photo, None)))
+        tagged = [] if self._to.wording.tags else [style for style in styles if style != "text"]
+
+        def is_open(target: Target) -> bool:
+            if target.kind == "txt":
+                return not fields.texts_in(contents[target], "text")
+            if any(not _texts_in_the_way(target, style, contents, past) for style in tagged):
+                return True
+            return self._to.keywords and not past().own_writes(target.kind, "keywords")
+
+        return any(map(is_open, targets))
 
     def has_written(self, record: Record, photo: Path) -> bool:
         """Whether the photo's files follow this record, and none has changed since. This opens none of them."""
@@ -126,7 +126,7 @@ class MetadataWriter(RunWriter):
         past = cache(lambda: Authorship.read(self.store, file))
         changes, kept, errors = [], [], []
         if self._to.wording.leaves_nothing(record):
-            field: fields.Field = record.captions[0].style if record.captions[0].style != "text" else "caption"
+            field: Style = record.captions[0].style if record.captions[0].style != "text" else "caption"
             if all(fields.texts_in(contents[it], "text" if it.kind == "txt" else field) for it in stamps):
                 kept.append(f"{photo}: kept the caption that it has, since {NOTHING_LEFT}")
             else:
@@ -182,7 +182,7 @@ class MetadataWriter(RunWriter):
         )
         return [change for change in changes if change.before != change.after], kept
 
-    def _texts(self, record: Record, target: Target) -> list[tuple[fields.Field, str]]:
+    def _texts(self, record: Record, target: Target) -> list[tuple[Style, str]]:
         wording = self._to.wording
         if target.kind != "txt":
             return [] if wording.tags else list(wording.by_style(record).items())
@@ -229,13 +229,14 @@ def _read(photo: Path, targets: list[Target]) -> Contents:
     contents = {target: target.read() for target in targets}
     if any(target.kind != "txt" for target in targets):
         for other in (Target(photo, "embed"), *(Target(path, "xmp") for path in existing_sidecars(photo))):
-            with suppress(PhotoError):
-                contents[other] = contents[other] if other in contents else other.read()
+            if other not in contents:
+                with suppress(PhotoError):
+                    contents[other] = other.read()
     return contents
 
 
 def _texts_in_the_way(
-    target: Target, field: fields.Field, contents: Contents, past: Callable[[], Authorship]
+    target: Target, field: Style, contents: Contents, past: Callable[[], Authorship]
 ) -> Sequence[str]:
     """The target's own texts, or else a person's in the photo or another sidecar, which a new one would hide."""
     if (own := fields.texts_in(contents[target], field)) or target.kind == "txt":

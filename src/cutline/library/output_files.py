@@ -1,7 +1,7 @@
 """The files that `-o` and `--report` name. Records are appended as the run goes; the rest is written at its end."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -20,7 +20,7 @@ from cutline.photos.identity import place_of
 from cutline.record import Record
 from cutline.store.database import Store
 from cutline.store.exports import exporting, is_filled, is_replaceable, require_no_input, require_ours
-from cutline.store.locate import PhotoLocator, folder_of, location_of, read_run
+from cutline.store.locate import PhotoLocator, folder_of, location_of
 from cutline.store.swap import TempFileCleaner
 
 REPORT_MARK = b'<meta name="generator" content="Cutline">'
@@ -28,12 +28,11 @@ REPORT_MARK = b'<meta name="generator" content="Cutline">'
 
 class OutputFiles:
     def __init__(self, outputs: OutputConfig) -> None:
-        paths, report = outputs.files, outputs.report
-        if report and report.suffix.lower() not in (".html", ".htm"):
-            raise CutlineError(f"the report is a web page, so name it NAME.html, not {report}")
-        self._to, self._report = outputs, report
-        self._formats = {path: format_of(path) for path in paths}
-        self.results = next(filter(holds_records, paths), None)
+        self._to, self._report = outputs, outputs.report
+        if self._report and self._report.suffix.lower() not in (".html", ".htm"):
+            raise CutlineError(f"the report is a web page, so name it NAME.html, not {self._report}")
+        self._formats = {path: format_of(path) for path in outputs.files}
+        self.results = next(filter(holds_records, outputs.files), None)
         self.exports = [path for path in self._formats if path != self.results]
         self.main = self.results or next(iter(self.exports), None)
         """The file that stands for the run."""
@@ -67,7 +66,7 @@ class OutputFiles:
             rows = _with_earlier_cells(records(), path)
             with replacing(path) if edits else exporting(path, store, has_captions=has_captions) as partial:
                 self._formats[path](_with_edits(rows, edits) if edits else rows, partial, self._to.wording)
-        if self.exports and not self._to.kinds:  # or else the writer has said so
+        if self.exports and not self._to.kinds:  # with --write, each such photo has been reported already
             for record in filter(self._to.wording.leaves_nothing, records()):
                 logging.getLogger(__name__).warning("%r: %s", record.image, NOTHING_LEFT)
 
@@ -82,12 +81,17 @@ class OutputFiles:
             write_report(self._report, chain(first, records))
 
 
+def _rows_of(export: Path) -> Iterable[Record]:
+    """Of the exports, only a CSV can be read back."""
+    return read_csv(export) if export.suffix.lower() == ".csv" else ()
+
+
 def _edits_in(export: Path) -> dict[Path, Record]:
     """What a person has changed in one of our tables, by photo. It outlasts --overwrite."""
     edits = {}
     with suppress(CutlineError):
-        photos = PhotoLocator(export, lambda: read_run(export))
-        for record in filter(is_edited, read_run(export)) if export.suffix.lower() == ".csv" else ():
+        photos = PhotoLocator(export, lambda: _rows_of(export))
+        for record in filter(is_edited, _rows_of(export)):
             try:
                 edits[place_of(photos.find(record))] = record
             except PhotoError:
@@ -101,8 +105,7 @@ def _with_earlier_cells(records: Iterator[Record], export: Path) -> Iterator[Rec
     @cache
     def earlier() -> dict[tuple[str, str | None], Record]:
         with suppress(CutlineError):
-            rows = read_csv(export) if export.suffix.lower() == ".csv" else ()
-            return {(it.image, it.file_fingerprint): it for it in rows if not is_edited(it)}
+            return {(it.image, it.file_fingerprint): it for it in _rows_of(export) if not is_edited(it)}
         return {}
 
     for record in records:

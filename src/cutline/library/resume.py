@@ -78,7 +78,7 @@ class RecordMatcher:
         return self._moves
 
     def _drop_failure(self, number: int, record: Record) -> None:
-        """It stays only if its photo is still there, and is not about to be tried again."""
+        """A failed record stays only if its photo still exists, and this run does not try it again."""
         place = next(filter(os.path.lexists, likely_places(record, self._folder)), None)
         if place is None or str(place) in self._listing:
             del self._records[number]
@@ -121,7 +121,7 @@ class RecordMatcher:
             self._link(number, record, listed)
 
     def _link_by_name(self, number: int) -> None:
-        """For a record whose picture was not found: its place is empty, as on an unplugged drive, or has another."""
+        """For a record whose picture was not found: the file is missing, as on an unplugged drive, or has changed."""
         record = self._records[number]
         for place in likely_places(record, self._folder):
             if (listed := self._listing.get(str(place))) and listed.number is None:
@@ -140,7 +140,8 @@ class RecordMatcher:
             self._make_again(number, record, listed)
         elif listed.number is None:
             listed.number = number
-        elif not is_reviewed(self._records[listed.number]):  # results that were joined: the later record counts
+        # A photo has two records if results files were joined. The later counts, but a reviewed one is never dropped.
+        elif not is_reviewed(self._records[listed.number]):
             del self._records[listed.number]
             listed.number = number
         elif is_reviewed(record):

@@ -118,7 +118,7 @@ class Batch:
                     f"{self._files.results} holds results made with other settings; "
                     "repeat the command that made it, or name another file"
                 )
-            for number, _ in self._records:  # an export is written whole, so nothing gets mixed
+            for number, _ in self._records:  # an export is written anew, so the run can start afresh
                 del self._records[number]
         self._require_whole_exports()
         has_written = self._writer.has_written if self._writer else lambda *_: False
@@ -154,15 +154,15 @@ class Batch:
 
     def _announce_collisions(self) -> None:
         """Warn of sidecar names that collide at the start, not hours into the run."""
-        count, example = 0, ""
+        refused = []
         for listed in self._listing.values() if self._to.kinds else ():
             try:
                 if self._siblings.collisions(photo := Path(listed.item.image)):
                     self._to.targets(photo, self._siblings)
             except PhotoError as collision:
-                count, example = count + 1, example or f"{listed.item.image}: {collision}"
-        if count > 1:
-            log.warning("%d photos will be left out, such as %s", count, example)
+                refused.append(f"{listed.item.image}: {collision}")
+        if len(refused) > 1:
+            log.warning("%d photos will be left out, such as %s", len(refused), refused[0])
 
     def _jobs(self, on_result: Callable[[Result], None]) -> Iterator[Job]:
         """The photos that need a model. The others are reported on the way."""
