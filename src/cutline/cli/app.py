@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from cutline import __version__
-from cutline.cli import index
+from cutline.cli import flags, index
 from cutline.cli.alt import alt
 from cutline.cli.apply import apply
 from cutline.cli.caption import caption
@@ -51,16 +51,9 @@ def cutline(
     """
 
 
-app.command()(caption)
-app.command()(alt)
-app.command()(check)
-app.command()(apply)
-app.command()(undo)
-app.command()(review)
-app.command()(serve)
-app.command()(score)
-app.command()(train)
-app.command()(evaluate)
+COMMANDS: tuple[flags.Command, ...] = (caption, alt, check, apply, undo, review, serve, score, train, evaluate)
+for command in COMMANDS:
+    app.command()(command)
 app.add_typer(index.app, name="index")
 
 

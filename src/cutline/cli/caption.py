@@ -98,15 +98,9 @@ def caption(
         guided=guided,
     )
     require_sources(options)
+    outputs = outputs.with_keywords(keywords or bool(vocabulary), as_caption=style == "tags", after_caption=also_tags)
     config = BatchConfig(
-        paths=paths,
-        options=options,
-        model=model,
-        outputs=outputs.with_keywords(
-            keywords or bool(vocabulary), as_caption=style == "tags", after_caption=also_tags
-        ),
-        recaption=recaption,
-        keyword_tree=tree,
+        paths=paths, options=options, model=model, outputs=outputs, recaption=recaption, keyword_tree=tree
     )
     cluster = Cluster(ray, gpus=model.device == "cuda") if ray else None
     caption_all(config, partial(Captioner, model), as_json=as_json, cluster=cluster, pairs=model.is_default)

@@ -27,7 +27,6 @@ def caption_all(
     else:
         workers = partial(in_pairs, make_captioner) if pairs else LocalWorkers(make_captioner)
     stores = bool(config.outputs.files or config.outputs.kinds)
-
     explained = False
 
     def on_result(result: Result) -> None:
@@ -42,14 +41,7 @@ def caption_all(
             show(result.record, with_name=[result.image] != list(config.paths))
         progress.add(result)
 
-    with (
-        open_batch(config) as batch,
-        showing_progress(
-            batch.total,
-            dry_run=config.outputs.dry_run,
-            as_json=as_json,
-            quiet=batch.total == 1 and not stores,
-            resumable=stores,
-        ) as progress,
-    ):
-        batch.run(workers, on_result)
+    with open_batch(config) as batch:
+        quiet, dry_run = batch.total == 1 and not stores, config.outputs.dry_run
+        with showing_progress(batch.total, dry_run=dry_run, as_json=as_json, quiet=quiet, resumable=stores) as progress:
+            batch.run(workers, on_result)

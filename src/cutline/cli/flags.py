@@ -106,7 +106,7 @@ def output_config(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace captions that are already there.")] = False,
     dry_run: DryRun = False,
 ) -> "OutputConfig":
-    """Stops at a flag that none of the outputs asked for would heed."""
+    """Refuses a flag that would have no effect on the outputs that were asked for."""
     from cutline.library.output_config import OutputConfig
     from cutline.outputs import imagefolder
     from cutline.outputs.plain import Wording
@@ -134,6 +134,6 @@ def output_config(
 
 
 def require_place_for_keywords(to: "OutputConfig") -> None:
-    """For the commands that only write keywords, and do not find them."""
+    """Refuse a --keywords that would do nothing. In `cutline caption` it always shows them."""
     if to.keywords and not (to.wording.tags or to.files or to.report or to.writes_tags):
         raise CutlineError("--keywords adds to the metadata, so it needs --write xmp, --write embed or --for")

@@ -68,7 +68,7 @@ class BatchProgress:
             note("; ".join(filter(None, (self.summary(), self._pace()))))
 
     def _pace(self) -> str:
-        """Skipped photos and loading the model take no part, or a resumed run would promise too much."""
+        """Skipped photos and the model's loading time are not counted, since they would skew the estimate."""
         if self._first_done_at is None or self.counts["done"] < 2:
             return ""
         each = max(time.monotonic() - self._first_done_at, 1e-3) / (self.counts["done"] - 1)

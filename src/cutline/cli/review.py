@@ -43,7 +43,8 @@ def review(
         raise CutlineError(f"cannot read {results}: there is no such file")
     if results.suffix.lower() in TABLE_SUFFIXES:
         raise CutlineError(f"{results} is a table, which has no evidence to review; caption with -o run.jsonl as well")
-    flags.require_place_for_keywords(outputs := outputs.with_keywords(keywords))
+    outputs = outputs.with_keywords(keywords)
+    flags.require_place_for_keywords(outputs)
     token = token_for(host)
     with locked(results), open_port(host, port) as listener:
         serve_forever(review_app(ReviewedRun(results), outputs, token=token), listener, browse=browse)
