@@ -31,12 +31,12 @@ class Wording:
 
         A transcript keeps its lines, and its doubtful words are marked: a gap in it would go unnoticed.
         """
-        doubts = [(claim.start, claim.end) for claim in caption.evidence if claim.source == "unverified"]
-        if self.keep_unverified or _is_approved(record):
-            doubts = []
+        claims = [(claim.start, claim.end) for claim in caption.evidence if claim.source == "unverified"]
+        if self.keep_unverified or record.review == "accepted" or is_edited(record):
+            claims = []
         if caption.style == "text":
-            return _marked(caption.text, doubts)
-        return one_line(without_unverified(caption) if doubts else caption.text)
+            return _marked(caption.text, claims)
+        return one_line(without_unverified(caption) if claims else caption.text)
 
     def by_style(self, record: Record) -> dict[Style, str]:
         """The first caption in each style that photos have a tag for."""
@@ -52,7 +52,7 @@ class Wording:
         return self.text(record, record.captions[0]) if record.captions else ""
 
     def leaves_nothing(self, record: Record) -> bool:
-        """Whether the record has a caption to publish, and all of it goes with its unverified claims."""
+        """Whether the record has a caption to publish, but nothing is left of it without its unverified claims."""
         has_words = bool(record.captions and one_line(record.captions[0].text))
         return publishable(record) and has_words and not self.tags and not self.main(record)
 
@@ -105,8 +105,8 @@ def one_line(text: str) -> str:
     return " ".join(UNPRINTABLE.sub("", text).split())
 
 
-def _marked(transcript: str, doubts: list[Span]) -> str:
-    for _, end in sorted(doubts, reverse=True):
+def _marked(transcript: str, claims: list[Span]) -> str:
+    for _, end in sorted(claims, reverse=True):
         transcript = f"{transcript[:end]}{DOUBTFUL}{transcript[end:]}"
     return "\n".join(filter(None, map(one_line, transcript.splitlines())))
 
@@ -123,8 +123,3 @@ def is_retyped(record: Record) -> bool:
 
 def is_reviewed(record: Record) -> bool:
     return record.review != "pending" or is_edited(record)
-
-
-def _is_approved(record: Record) -> bool:
-    """Whether a person accepted the text or changed it."""
-    return record.review == "accepted" or is_edited(record)

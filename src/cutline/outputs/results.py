@@ -61,7 +61,7 @@ def locked(path: Path) -> Iterator[None]:
 def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as stream:
-            # UTF-8 as we write it, or UTF-16 as PowerShell's ">" saves it. An old editor may have saved some lines.
+            # UTF-8 as we write it, or UTF-16 as PowerShell's ">" saves it. Edited lines may be in a code page.
             text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
             while line := text.readline(LINE_MEGABYTES * MEGABYTE + 1):
                 check_size(f"a line of {path}", len(line), LINE_MEGABYTES)

@@ -100,18 +100,14 @@ def _mark(text: str, start: int, source: Evidence | Doubt | None, record: Record
         sentence = _sentence_of(source.span, sentences)
         return Mark(text, start, source, f"From the article: {_quote(record.article_text[slice(*sentence)])}", sentence)
     if source.box and (lines := _lines_at(source.box, record)):
-        return Mark(text, start, source, _reading(lines))
+        read, confidence = " ".join(line.text for line in lines), min(line.confidence for line in lines)
+        return Mark(text, start, source, f"Read in the picture as {_quote(read)} (confidence {confidence:.0%}).")
     return Mark(text, start, source, NOTES[source.source])
 
 
 def _sentence_of(span: Span, sentences: list[Span]) -> Span:
     touched = [sentence for sentence in sentences if sentence[0] < span[1] and span[0] < sentence[1]] or [span]
     return touched[0][0], touched[-1][1]
-
-
-def _reading(lines: list[TextLine]) -> str:
-    confidence = min(line.confidence for line in lines)
-    return f"Read in the picture as {_quote(' '.join(line.text for line in lines))} (confidence {confidence:.0%})."
 
 
 def _quote(text: str) -> str:

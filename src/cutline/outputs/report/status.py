@@ -1,7 +1,6 @@
 """Where a record stands, and why a person should look it over."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 from cutline.language.edits import doubted_words
@@ -18,12 +17,8 @@ def current_captions(record: Record) -> tuple[Caption, ...]:
 
 def doubts(record: Record) -> list[str]:
     """One line for each doubt, each unverified claim and each warning in the chosen captions."""
-    return _remarks(chosen(current_captions(record)))
-
-
-def _remarks(captions: Iterable[Caption]) -> list[str]:
     found = []
-    for caption in captions:
+    for caption in chosen(current_captions(record)):
         found += [f"The picture may not show “{words}”." for words in doubted_words(caption)]
         claims = [caption.text[item.start : item.end] for item in caption.evidence if item.source == "unverified"]
         doubt = "The reading “{}” is doubtful." if caption.style == "text" else "Only the model says “{}”."
@@ -36,7 +31,7 @@ def rank(record: Record) -> tuple[bool, float, int]:
     """Lowest for a caption of another picture, then for the least likely to be right, then for the most remarks."""
     captions = chosen(current_captions(record))
     is_of_this_picture = all(MISFIT not in caption.warnings for caption in captions)
-    return is_of_this_picture, min(map(_chance, captions), default=1), -len(_remarks(captions))
+    return is_of_this_picture, min(map(_chance, captions), default=1), -len(doubts(record))
 
 
 def _chance(caption: Caption) -> float:
