@@ -17,9 +17,9 @@ from cutline.errors import CutlineError, describe
 CLEAR_LEAD = 0.03
 """The confidence by which chardet's reading of a text must beat any other."""
 WESTERN_LEAD, DEAD_HEAT = 0.01, 0.0001
-"""Windows-1252 is far commoner, so it needs less: over Windows' other code pages, and over the rest."""
+"""Windows-1252 is far commoner, so a smaller lead is enough: over Windows' other code pages, and over the rest."""
 PLAIN_LINE = re.compile(rb"^[^\0\n<\x80-\xff]*+\n", re.MULTILINE)
-"""It is the same in every code page, and would outvote the one line that a person edited. Markup may name its own."""
+"""ASCII lines, which would drown the few that show the encoding. Lines of markup stay, as they may declare it."""
 MEGABYTE = 1_000_000
 NOTE_MEGABYTES = 1
 """For a prompt, a sidecar or a file of settings."""

@@ -67,7 +67,7 @@ def parse_table(
         for line, cells in _split_rows("\n".join(lines[header.line :]), header, source)
         if any(cells) and not _repeats(header, cells)
     ]
-    if "image" in required and (column := _position(header.keys, required["image"])) is not None:
+    if (column := _position(header.keys, required.get("image", ()))) is not None:
         _check_above(lines, header, column, source)
         _check_run_ons(records, len(names), column, source)
     for line, cells in records:
@@ -80,7 +80,7 @@ def parse_table(
 
 
 def in_order(rows: Sequence[Row]) -> list[Row]:
-    """By the "order" column, with which our own CSV remembers each photo's first caption however it is sorted."""
+    """Sorted by the "order" column of our own CSV, which keeps a photo's first caption first after a user's sort."""
 
     def rank(row: Row) -> float:
         number = re.match(r"\d+", row.cells.get("order", ""))
@@ -163,11 +163,10 @@ def _repeats(header: _Header, cells: Sequence[str]) -> bool:
 
 def _split_rows(body: str, header: _Header, source: str) -> list[tuple[int, list[str]]]:
     """Spreadsheets quote cells, but scripts often join them with tabs or bars and leave quotes in as text."""
-    seldom_in_text = header.separator in "\t|"
     try:
         rows = list(_records(body, header, source, quoted=True))
     except CutlineError:
-        if seldom_in_text:
+        if header.separator in "\t|":  # these seldom occur in text, so the cells need no quotes
             return list(_records(body, header, source, quoted=False))
         unpadded = re.sub(f'"[ \t]+(?={header.separator}|$)', '"', body, flags=re.MULTILINE)
         return list(_records(unpadded, header, source, quoted=True))

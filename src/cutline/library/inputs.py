@@ -41,7 +41,7 @@ class Item:
         return f"{shared}+{digest(repr((self.context, _content(self.article))))}" if own else shared
 
 
-def list_items(paths: Sequence[str], on_skip: OnSkip | None = None) -> Iterator[Item]:
+def list_items(paths: Sequence[str], on_skip: OnSkip = lambda *_: None) -> Iterator[Item]:
     for is_table, group in groupby(paths, key=lambda path: path.lower().endswith(TABLE_SUFFIXES)):
         if is_table:
             yield from (item for path in group for item in _read_items(Path(path)))

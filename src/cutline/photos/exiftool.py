@@ -92,7 +92,7 @@ class _Process:
         children, self._children = self._children or (), None
         for child in children:
             child.kill()
-            with suppress(OSError), child:
+            with suppress(OSError), child:  # leaving closes its pipes and waits for it
                 pass
 
     @staticmethod

@@ -34,14 +34,13 @@ HELPER_FILE = re.compile(r"(.+)[-_.](?:masklabel|condlabel|mask)\.png", re.IGNOR
 HELPER_FOLDERS = frozenset(("mask", "masks", "conditioning", "conditioning_images"))
 
 
-def find_photos(paths: Iterable[str | os.PathLike[str]], on_skip: OnSkip | None = None) -> Iterator[str]:
+def find_photos(paths: Iterable[str | os.PathLike[str]], on_skip: OnSkip = lambda *_: None) -> Iterator[str]:
     """Each photo once, in a stable order, spelt as it was given or found.
 
     A named file is passed on even if it is missing or no photo, and so is a folder that cannot be listed:
     each then fails on its own, with its cause. Of a RAW file and its JPEG, only the JPEG is passed on.
     Of a picture and its mask, only the picture is.
     """
-    on_skip = on_skip or (lambda path, reason: None)
     named = _without_companions([match for path in paths for match in _expand(os.fspath(path), on_skip)])
     walk = _Walk(named, on_skip)
     for path in named:
@@ -162,7 +161,8 @@ class _Walk:
         photos, folders = [], []
         with os.scandir(path) as entries:
             for entry in entries:
-                _report_if_skipped(entry.path, self._on_skip, is_hidden=(is_hidden := _is_hidden(entry)))
+                is_hidden = _is_hidden(entry)
+                _report_if_skipped(entry.path, self._on_skip, is_hidden=is_hidden)
                 if is_hidden:
                     continue
                 if not entry.is_symlink():

@@ -58,16 +58,15 @@ class FileIdentity:
     def is_at(self, place: Path) -> bool:
         if not (now := stamp(place)):
             return False
-        return not self.picture or self._has_not_changed(place, now) or picture_at(place) == self.picture
+        is_untouched = now == self.stamp and (place == self.place or self._stamp_counts_at(place))
+        return not self.picture or is_untouched or picture_at(place) == self.picture
 
     def seems_at(self, place: Path) -> bool:
         """A guess that opens no file. Moving a photo keeps its time, and so does embedding a caption."""
         return bool(now := stamp(place)) and self.time in ("", _time(now))
 
-    def _has_not_changed(self, place: Path, now: str) -> bool:
+    def _stamp_counts_at(self, place: Path) -> bool:
         """At a new path, an equal stamp is proof only if its time is not rounded, as archives and cards round it."""
-        if now != self.stamp or place == self.place:
-            return now == self.stamp
         return place.name == self.place.name and not self.time.endswith("0" * 7) and not self.place.parent.exists()
 
 
@@ -84,13 +83,14 @@ def match_moved(
     """
     candidates = list(_candidates(lost, places, named)) if lost else []
     found: dict[FileIdentity, Path] = {}
-    for by_time, parts in product((True, False), range(COMPARED_PARTS, -1, -1)):
+    for by_time, parts in product((True, False), range(COMPARED_PARTS, -1, -1)):  # the strictest likeness first
         taken = set(found.values())
         alike: defaultdict[tuple[object, ...], deque[Path]] = defaultdict(deque)
         for candidate in candidates:
             if candidate.place not in taken:
                 alike[_likeness(candidate, by_time, parts)].append(candidate.place)
         for file in lost:
+            # With another time, a photo must be at a place that the user named, and a document must keep its name.
             if file in found or not (by_time or (named if file.picture else parts)):
                 continue
             same = alike[_likeness(file, by_time, parts)]
@@ -142,6 +142,7 @@ def _candidates(lost: Collection[FileIdentity], places: Iterable[Path], named: b
 
 
 def _likeness(file: FileIdentity, by_time: bool, parts: int) -> tuple[object, ...]:
+    """What a lost file and a candidate must share: the picture, perhaps the time, and the last `parts` of the path."""
     return file.picture, by_time and file.time, file.place.parts[::-1][:parts]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from cutline.errors import PhotoError
@@ -106,7 +106,7 @@ class Metadata:
 def keywords_in(sources: list[Tags]) -> Values:
     """The leaves of their keywords, each once."""
     found: dict[str, str] = {}
-    for leaf in (leaf for tags in sources for leaf in leaves(tags)):
+    for leaf in chain.from_iterable(map(leaves, sources)):
         found.setdefault(leaf.casefold(), leaf)
     return tuple(found.values())
 
@@ -196,7 +196,7 @@ def _date(text: str) -> PartialDate:
     """IIM writes 00 for a month or day that is not known."""
     with suppress(ValueError):
         known = tuple(takewhile(bool, map(int, re.split("[:-]", text[:10]))))
-        if known and datetime.date(*(*known, 1, 1)[:3]):
+        if known and datetime.date(*(*known, 1, 1)[:3]):  # raises for a day that does not exist
             return known[:3]
     return ()
 
