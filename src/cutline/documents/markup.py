@@ -8,7 +8,7 @@ import codecs
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from html import escape
@@ -21,6 +21,8 @@ from cutline.files import encoding_of
 from cutline.record import Span
 
 Element = Any
+LineOf = Callable[[int], int]
+"""The line number of an offset."""
 
 AT = "cutline-at"
 MAX_TAGS = 2_000_000

@@ -10,14 +10,14 @@ from cutline.documents.formats.expressions import (
     BRACES,
     COMPONENT_TAG,
     PageTemplate,
+    as_blanks,
     as_html_tags,
     blank_prop,
     blank_props,
     blank_templates,
 )
 from cutline.documents.formats.html import Pictures, with_picture_offsets
-from cutline.documents.formats.page import Page
-from cutline.documents.markup import SourceText, Utf8Text, as_spaces, parse_html
+from cutline.documents.markup import SourceText, Utf8Text, as_spaces
 
 if TYPE_CHECKING:
     from tree_sitter import Parser, Query
@@ -45,26 +45,23 @@ def read_vue(data: bytes, follow: FollowAddress) -> Document:
 def read_svelte(data: bytes, follow: FollowAddress) -> Document:
     source = SourceText(data)
     # Here a quoted value may hold expressions too.
-    text = COMPONENT_TAG.sub(lambda tag: re.sub(BRACES, _blank, tag[0]), blank_props(source.text))
-    return _document(source, TEXT_EXPRESSION.sub(_blank, text), follow)
+    text = COMPONENT_TAG.sub(lambda tag: re.sub(BRACES, as_blanks, tag[0]), blank_props(source.text))
+    return _document(source, TEXT_EXPRESSION.sub(as_blanks, text), follow)
 
 
 def read_astro(data: bytes, follow: FollowAddress) -> Document:
     source = SourceText(data)
-    return _document(source, TEXT_EXPRESSION.sub(_blank, blank_props(ASTRO_CODE.sub(as_spaces, source.text))), follow)
+    return _document(
+        source, TEXT_EXPRESSION.sub(as_blanks, blank_props(ASTRO_CODE.sub(as_spaces, source.text))), follow
+    )
 
 
 def _document(source: SourceText, blanked: str, follow: FollowAddress) -> Document:
     template = PageTemplate(source.text, as_html_tags(blanked))
-    page = Page(parse_html(with_picture_offsets(template.blanked)), follow)
-    pictures = Pictures(template, page, source.line)
+    pictures = Pictures(template, with_picture_offsets(template.blanked), follow, source.line)
     # An icon gets its meaning where its component is used, unless it is all of a link or button here.
-    elements = (it for it in pictures.elements() if it.tag != "svg" or it.get("role") or page.needs_name(it))
+    elements = (it for it in pictures.elements() if it.tag != "svg" or it.get("role") or pictures.page.needs_name(it))
     return Document(list(map(pictures.use, elements)), source.edited)
-
-
-def _blank(expression: re.Match[str]) -> str:
-    return BLANK * len(expression[0])
 
 
 def _only_jsx(source: SourceText) -> str:

@@ -61,8 +61,12 @@ class PageTemplate:
         return path[1] if (path := ONE_PATH.fullmatch(expression[:1000])) else ""
 
 
+def as_blanks(expression: re.Match[str]) -> str:
+    return BLANK * len(expression[0])
+
+
 def blank_templates(text: str) -> str:
-    return TEMPLATE_EXPRESSION.sub(lambda expression: BLANK * len(expression[0]), text)
+    return TEMPLATE_EXPRESSION.sub(as_blanks, text)
 
 
 def blank_props(text: str) -> str:

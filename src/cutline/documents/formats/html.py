@@ -1,7 +1,7 @@
 """HTML and XHTML: `img`, image buttons, inline SVG, and whatever has the role of a picture."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
@@ -13,10 +13,12 @@ from cutline.documents.formats.page import Page, is_hidden, text_of
 from cutline.documents.markup import (
     AT,
     Element,
+    LineOf,
     SourceText,
     Tag,
     as_spaces,
     blank_except,
+    collapsed,
     escaped,
     offset,
     parse_html,
@@ -45,7 +47,7 @@ JSX_STYLE = re.compile(r"(?<=\s)(stroke|fill|clip|stop)(Width|Line[a-z]+|Dasharr
 def read(data: bytes, follow: FollowAddress) -> Document:
     source = SourceText(data, is_markup=True, ascii_means="ascii")
     template = PageTemplate(source.text, blank_templates(source.text))
-    pictures = Pictures(template, Page(parse_html(with_picture_offsets(template.blanked)), follow), source.line)
+    pictures = Pictures(template, with_picture_offsets(template.blanked), follow, source.line)
     return Document([replace(pictures.use(it), layout=_layout(it)) for it in pictures.elements()], source.edited)
 
 
@@ -59,15 +61,15 @@ def xhtml_uses(source: SourceText, follow: FollowAddress) -> list[PictureUse]:
     return _uses(CDATA.sub(as_spaces, source.text), source.text, follow, source.line, is_xml=True)
 
 
-def raw_uses(text: str, blocks: Sequence[Span], follow: FollowAddress, line: Callable[[int], int]) -> list[PictureUse]:
+def raw_uses(text: str, blocks: Sequence[Span], follow: FollowAddress, line: LineOf) -> list[PictureUse]:
     """The pictures in the blocks of HTML that another format passes through."""
     return _uses(blank_except(text, blocks), text, follow, line, is_xml=False) if blocks else []
 
 
-def _uses(html: str, text: str, follow: FollowAddress, line: Callable[[int], int], *, is_xml: bool) -> list[PictureUse]:
+def _uses(html: str, text: str, follow: FollowAddress, line: LineOf, *, is_xml: bool) -> list[PictureUse]:
     if AT not in (html := with_picture_offsets(html)):
         return []
-    pictures = Pictures(PageTemplate(text, text), Page(parse_html(html), follow), line, is_xml=is_xml)
+    pictures = Pictures(PageTemplate(text, text), html, follow, line, is_xml=is_xml)
     return list(map(pictures.use, pictures.elements()))
 
 
@@ -77,18 +79,21 @@ def with_picture_offsets(html: str, start: int = 0) -> str:
 
 
 class Pictures:
-    """The pictures of a page that was parsed from `template`."""
+    """The pictures in `html`, whose tags carry their offsets in `template`."""
 
-    def __init__(self, template: PageTemplate, page: Page, line: Callable[[int], int], *, is_xml: bool = False) -> None:
-        self._template, self._text, self._page = template, template.blanked, page
+    def __init__(
+        self, template: PageTemplate, html: str, follow: FollowAddress, line: LineOf, *, is_xml: bool = False
+    ) -> None:
+        self.page = Page(parse_html(html), follow)
+        self._template, self._text = template, template.blanked
         self._line, self._is_xml = line, is_xml
 
     def elements(self) -> Iterator[Element]:
-        return (it for it in self._page.root.xpath(f"//*[@{AT}]") if _is_picture(it))
+        return (it for it in self.page.root.xpath(f"//*[@{AT}]") if _is_picture(it))
 
     def use(self, element: Element, rewrite: Rewrite | None = None) -> PictureUse:
         """`rewrite` is for an element that stands for other markup."""
-        label, has_alt = self._page.label(element), element.tag in ("img", "input")
+        label, has_alt = self.page.label(element), element.tag in ("img", "input")
         alt = label or (element.get("alt") if has_alt else text_of(element.find("title")) or element.get("title"))
         is_presentation = element.get("role") in ("presentation", "none")
         is_silent = is_presentation or is_hidden(element)
@@ -97,12 +102,12 @@ class Pictures:
         else:
             is_fixed = bool(element.get("aria-labelledby")) or is_hidden(element.getparent())
         is_decorative = is_silent or alt == ""
-        if is_decorative and not (is_fixed or is_presentation) and self._page.needs_name(element):
+        if is_decorative and not (is_fixed or is_presentation) and self.page.needs_name(element):
             alt, is_decorative = "", False
         address, expression = self._address(element)
-        picture = partial(self._page.follow, address)
+        picture = partial(self.page.follow, address)
         if not address and (expression or element.tag == "svg"):
-            picture = partial(_unknown) if expression else partial(self._drawing, element)
+            picture = _unknown if expression else partial(self._drawing, element)
         is_computed = _has_computed_text(element)
         if is_computed and expression and self._repeats_source(element):
             alt, is_computed, is_fixed = address or expression[:100], False, True
@@ -114,7 +119,7 @@ class Pictures:
             is_decorative=is_decorative,
             is_computed=is_computed,
             picture=picture,
-            surroundings=partial(self._page.surroundings, element),
+            surroundings=partial(self.page.surroundings, element),
             rewrite=None if is_fixed else rewrite or partial(self._set_alt if has_alt else self._set_label, element),
         )
 
@@ -123,9 +128,9 @@ class Pictures:
         address = _source(element)
         bound = next((value or name[1:] for name, value in element.items() if BOUND_SOURCE.fullmatch(name)), "")
         if bound or BLANK in address:
-            expression = " ".join((bound or self._template.expression(address, offset(element)) or "…").split())
-            return self._template.address(expression, self._page.follow), expression
-        base = self._page.base
+            expression = collapsed(bound or self._template.expression(address, offset(element)) or "…")
+            return self._template.address(expression, self.page.follow), expression
+        base = self.page.base
         if base and BLANK not in base and address and is_local(address) and not address.startswith("/"):
             address = base[: base.rfind("/") + 1] + address if is_local(base) else urljoin(base, address)
         return address, ""
@@ -137,7 +142,7 @@ class Pictures:
 
     def _drawing(self, svg: Element) -> bytes:
         """An inline SVG as a file of its own, with the symbols that it uses from elsewhere on the page."""
-        shared = (self._page.by_id.get(_reference(use).removeprefix("#")) for use in svg.iter("use"))
+        shared = (self.page.by_id.get(_reference(use).removeprefix("#")) for use in svg.iter("use"))
         symbols = {offset(it) for it in shared if it is not None and it.tag == "symbol" and it.get(AT)}
         tag = Tag(self._text, offset(svg))
         whole, inside = tag.outer(), tag.end - tag.start

@@ -17,6 +17,7 @@ from cutline.documents.document import Document, DocumentError, FollowAddress, P
 from cutline.documents.formats import markdown_pictures as pictures
 from cutline.documents.formats import rst
 from cutline.documents.formats.expressions import (
+    BLANK,
     COMPONENT_TAG,
     PageTemplate,
     as_html_tags,
@@ -25,8 +26,7 @@ from cutline.documents.formats.expressions import (
 )
 from cutline.documents.formats.html import Pictures, with_picture_offsets
 from cutline.documents.formats.markdown_pictures import MarkdownFlavour, MarkdownPicture
-from cutline.documents.formats.page import Page
-from cutline.documents.markup import AT, SourceText, Utf8Text, as_spaces, blank_except, offset, parse_html
+from cutline.documents.markup import AT, LineOf, SourceText, Utf8Text, as_spaces, blank_except, offset
 from cutline.record import Span
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES | pyromark.Options.ENABLE_DEFINITION_LIST
@@ -87,7 +87,7 @@ class Markdown:
         self._stand_ins: list[str] = []
         self._rst: list[Span] = []
 
-    def uses(self, cells: Sequence[Span], follow: FollowAddress, line: Callable[[int], int]) -> list[PictureUse]:
+    def uses(self, cells: Sequence[Span], follow: FollowAddress, line: LineOf) -> list[PictureUse]:
         """Each of the `cells` is parsed by itself, and together they make one page."""
         if not MAY_HAVE_PICTURE.search(self._source):
             return []
@@ -96,7 +96,7 @@ class Markdown:
             html = STAND_IN.sub(
                 lambda it: "" if it[0][0] == FILL else self._stand_ins[ord(it[0][0]) - FIRST_STAND_IN], html
             )
-        found = Pictures(self._template, Page(parse_html(html), follow), line)
+        found = Pictures(self._template, html, follow, line)
         uses = [found.use(element, self._rewrites.get(offset(element))) for element in found.elements()]
         return uses + rst.uses(blank_except(self._source, self._rst), follow, line) if self._rst else uses
 
@@ -115,7 +115,7 @@ class Markdown:
 
     def _tag(self, start: int, tag: re.Match[str]) -> str:
         """A tag would open a block in which Markdown is not read."""
-        is_open = self._is_mdx or re.search(r"\smarkdown\b", tag[0]) or "\ue000" in tag[0]
+        is_open = self._is_mdx or re.search(r"\smarkdown\b", tag[0]) or BLANK in tag[0]
         return self._stand_in(tag, with_picture_offsets(tag[0], start + tag.start())) if is_open else tag[0]
 
     def _with_embeds(

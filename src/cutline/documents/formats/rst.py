@@ -5,13 +5,13 @@ the tests use it, for comparison. tree-sitter's grammar does not look inside tab
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from cutline.documents.document import Document, FollowAddress, PictureUse, TextEdit, check_picture_count
 from cutline.documents.formats.flow import PlainText
 from cutline.documents.formats.html import raw_uses
-from cutline.documents.markup import SourceText, collapsed
+from cutline.documents.markup import LineOf, SourceText, collapsed
 from cutline.record import Span
 
 PICTURE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?((?i:image|figure)):: *([^\r\n]*)")
@@ -32,7 +32,7 @@ def read(data: bytes, follow: FollowAddress) -> Document:
     return Document(uses(source.text, follow, source.line), source.edited)
 
 
-def uses(text: str, follow: FollowAddress, line: Callable[[int], int]) -> list[PictureUse]:
+def uses(text: str, follow: FollowAddress, line: LineOf) -> list[PictureUse]:
     check_picture_count(len(PICTURE.findall(text)))
     prose = _without_samples(text)
     raw = [_indented_block(text, it.end(), it[1]) for it in RAW_HTML.finditer(prose)] if "raw::" in prose else []
@@ -44,7 +44,7 @@ def _indented_block(text: str, start: int, indent: str) -> Span:
     return start, end.start() if end else len(text)
 
 
-def _directives(text: str, prose: str, follow: FollowAddress, line: Callable[[int], int]) -> Iterator[PictureUse]:
+def _directives(text: str, prose: str, follow: FollowAddress, line: LineOf) -> Iterator[PictureUse]:
     surroundings = PlainText(text, HEADING, ".. ").surroundings
     for picture in PICTURE.finditer(prose):
         margin = text[text.rfind("\n", 0, picture.start()) + 1 : picture.start()]
