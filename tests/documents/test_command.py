@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from cutline import CutlineError, Record
 from cutline.cli.app import app
 from cutline.documents.document_file import FORMATS
-from cutline.documents.reviewing import picture_of, write_decisions
+from cutline.documents.reviewing import use_of, write_decisions
 from cutline.errors import PhotoError
 from cutline.language.edits import reworded
 from cutline.outputs.results import read_results, write_results
@@ -179,7 +179,7 @@ def test_a_review_is_written_in_several_goes_from_anywhere(monkeypatch):
     monkeypatch.chdir(page.parent)
     first, second = read_results(run)
     assert write_documents([edited(first, "One")], run) == [1]
-    assert picture_of(second, run) == png(1)
+    assert use_of(second, run).picture() == png(1)
     write_documents([edited(first, "One"), edited(second, "Two")], run)
     assert page.read_text() == '<img src=a.png alt="One"><img src=b.png alt="Two">'
     cutline("undo ../alt.jsonl")
@@ -194,7 +194,7 @@ def test_a_text_is_not_written_to_another_picture():
     assert write_documents([edited(record, "Mine")], RUN) == ["site/a.png is no longer in the document"]
     assert PAGE.read_text() == "<img src=b.png>"
     with pytest.raises(PhotoError, match="has changed"):
-        picture_of(record, RUN)
+        use_of(record, RUN)
 
 
 def test_undo_takes_runs_on_photos_and_on_documents_in_turn():

@@ -21,7 +21,6 @@ from cutline.pipeline.writers.plain import write_plainly
 from cutline.reading.flat import is_blank
 from cutline.record import Record
 
-ALT = Options(style="alt")
 OTHER_LANGUAGE = "the page is not in English, and this text is"
 
 
@@ -35,7 +34,7 @@ class _Analysis:
 
 
 class Describer:
-    def __init__(self, config: ModelConfig, options: Options = ALT) -> None:
+    def __init__(self, config: ModelConfig, options: Options) -> None:
         self._models, self._options = Models(config), options
         self._classifier = PictureClassifier(self._models.siglip)
         self._context = PageContext(self._classifier)

@@ -71,6 +71,10 @@ class DocumentFile:
         uses = [use for use in document.uses if not use.is_computed]
         return Document(uses, document.edited, len(document.uses) - len(uses))
 
+    def locations(self, results_folder: Path) -> tuple[str, str]:
+        """A spot's `location` and `root`."""
+        return location_of(self.place, results_folder), location_of(self.folder.root.resolve(), results_folder)
+
     def name_of(self, use: PictureUse) -> str:
         """A picture's path from the working folder, its name in the archive, or its URL."""
         if not use.address:
@@ -83,18 +87,18 @@ class DocumentFile:
 
 def survey(file: DocumentFile, data: bytes, uses: Sequence[PictureUse], results_folder: Path) -> list[Record]:
     """A record for each of the `uses` that were read from `data`."""
-    then = digest(data)
-    here, root = (location_of(path, results_folder) for path in (file.place, file.folder.root.resolve()))
-
-    def record(number: int, use: PictureUse) -> Record:
-        spot = Spot(
-            line=use.line, number=number, location=here, root=root, fetch=file.folder.fetch, document_digest=then
+    location, root = file.locations(results_folder)
+    spot = partial(Spot, location=location, root=root, fetch=file.folder.fetch, document_digest=digest(data))
+    return [
+        Record(
+            image=file.name_of(use),
+            document=str(file.path),
+            finding=finding(use),
+            alt_before=use.alt,
+            spot=spot(line=use.line, number=number),
         )
-        return Record(
-            image=file.name_of(use), document=str(file.path), finding=finding(use), alt_before=use.alt, spot=spot
-        )
-
-    return [record(number, use) for number, use in enumerate(uses)]
+        for number, use in enumerate(uses)
+    ]
 
 
 @lru_cache(256)

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from cutline.documents.addresses import PICTURE_SUFFIX
 from cutline.documents.document import PictureUse
+from cutline.documents.markup import collapsed
 from cutline.record import Finding
 
 REPLACEABLE: tuple[Finding, ...] = ("missing", "placeholder")
@@ -55,7 +56,7 @@ def finding(use: PictureUse) -> Finding:
 
 
 def classify(text: str | None, address: str = "") -> Finding:
-    alt = " ".join((text or "").split())
+    alt = collapsed(text)
     if not alt:
         return "missing"
     if EMPTY_QUOTES.fullmatch(alt):
@@ -65,5 +66,5 @@ def classify(text: str | None, address: str = "") -> Finding:
         return "placeholder"
     # "Coca-Cola" is a good text for Coca-Cola.png, and "hero_2" is none for hero_2.png.
     is_file_stem = alt == file.rpartition(".")[0] and " " not in alt and re.search(r"_|[a-z]{3}-?\d", alt)
-    has_notice = any(map(alt.lower().__contains__, OFFICE_NOTICES))
+    has_notice = any(notice in alt.lower() for notice in OFFICE_NOTICES)
     return "doubtful" if is_file_stem or has_notice or (is_short and DOUBTFUL.fullmatch(alt)) else "present"

@@ -15,7 +15,7 @@ from cutline.errors import PhotoError
 from cutline.options import ModelConfig, Options
 from cutline.outputs.plain import captions_fingerprint
 from cutline.photos.fingerprint import digest
-from cutline.record import Caption, Record
+from cutline.record import Caption, Record, Spot
 
 if TYPE_CHECKING:
     from cutline.documents.describer import Describer
@@ -53,7 +53,7 @@ class Proposer:
         except PhotoError as error:
             return replace(record, spot=spot, error=str(error))
         made = replace(made, settings_fingerprint=self._settings, captions_fingerprint=captions_fingerprint(made))
-        return placed(made, replace(record, spot=spot))
+        return placed(made, record, spot)
 
     @cached_property
     def _describer(self) -> "Describer":
@@ -62,11 +62,9 @@ class Proposer:
         return Describer(self._model, self._options)
 
 
-def placed(made: Record, at: Record) -> Record:
-    """The captions of `made`, with the document and position of `at`."""
-    return replace(
-        made, image=at.image, document=at.document, finding=at.finding, alt_before=at.alt_before, spot=at.spot
-    )
+def placed(made: Record, at: Record, spot: Spot) -> Record:
+    """The captions of `made`, with the document and finding of `at`."""
+    return replace(made, image=at.image, document=at.document, finding=at.finding, alt_before=at.alt_before, spot=spot)
 
 
 def warn_of_no_proposal(use: PictureUse, record: Record) -> None:

@@ -20,7 +20,7 @@ from cutline.outputs.plain import is_reviewed
 from cutline.outputs.results import locked, read_results
 from cutline.photos.identity import FileIdentity, match_moved
 from cutline.record import Record
-from cutline.store.locate import FROM_RESULTS, folder_of, location_of
+from cutline.store.locate import FROM_RESULTS, folder_of
 from cutline.store.records import RunRecords, open_results
 from cutline.store.swap import TempFileCleaner
 
@@ -67,9 +67,12 @@ class DocumentRecords:
                 warn_of_no_proposal(use, found)
             records.append(record or found)
             yield records[-1]
-        for record in (it for at, it in enumerate(earlier) if at not in matched and is_reviewed(it) and it.spot):
-            self._warn_kept(record, "it is no longer in the document")
-            records.append(self._at_document(record, file))
+        for at, record in enumerate(earlier):
+            if at not in matched and is_reviewed(record) and record.spot:
+                self._warn_kept(record, "it is no longer in the document")
+                location, root = file.locations(self.folder)
+                spot = replace(record.spot, location=location, root=root)
+                records.append(replace(record, document=str(file.path), spot=spot))
         self.update(file, records)
 
     def of(self, place: Path) -> list[Record]:
@@ -81,9 +84,11 @@ class DocumentRecords:
             if record is None:
                 del self._records[number]
                 continue
-            if number and record != self._records[number]:
+            if number is None:
+                number = self._records.add(record)
+            elif record != self._records[number]:
                 self._records[number] = record
-            numbers.append(number or self._records.add(record))
+            numbers.append(number)
         self._numbers[file.place] = numbers
 
     def announce_lost(self) -> None:
@@ -100,11 +105,6 @@ class DocumentRecords:
         elif not is_reviewed(earlier) and proposer.is_wanted(use, found) and not proposer.would_repeat(use, earlier):
             return None
         return _moved(earlier, use, replace(found, finding=earlier.finding, alt_before=earlier.alt_before))
-
-    def _at_document(self, record: Record, file: DocumentFile) -> Record:
-        assert record.spot
-        location, root = (location_of(path, self.folder) for path in (file.place, file.folder.root.resolve()))
-        return replace(record, document=str(file.path), spot=replace(record.spot, location=location, root=root))
 
     def _warn_kept(self, record: Record, why: str) -> None:
         message = "%s: %s: your decision stays in %s, but %s"
@@ -155,7 +155,7 @@ def _moved(record: Record, use: PictureUse, found: Record) -> Record:
     assert record.spot
     assert found.spot
     spot = replace(found.spot, picture_digest=record.spot.picture_digest, thumbnail=record.spot.thumbnail)
-    return placed(record, replace(found, spot=with_context(spot, use)))
+    return placed(record, found, with_context(spot, use))
 
 
 def _as_first_found(found: Record, earlier: Record) -> Record:

@@ -18,20 +18,10 @@ from cutline.store.locate import folder_of
 from cutline.store.targets import Outcome
 
 
-def picture_of(record: Record, results: Path) -> bytes:
-    """The record's own picture, and never another that has taken its place. Raises PhotoError."""
-    return _use_of(record, results).picture()
-
-
-def alt_text_of(record: Record, results: Path) -> str | None:
-    """What the document says of the record's picture now. Raises PhotoError."""
-    return _use_of(record, results).alt
-
-
 def is_unwritten(record: Record, results: Path) -> bool:
     """Whether the document lacks the record's accepted text, or still holds one that is no longer accepted."""
     try:
-        use = _use_of(record, results)
+        use = use_of(record, results)
     except PhotoError:
         return record.review in ACCEPTED
     if record.review in ACCEPTED:
@@ -40,7 +30,8 @@ def is_unwritten(record: Record, results: Path) -> bool:
     return not is_as_before and any(values_in(use) == values_of(it.text) for it in record.captions)
 
 
-def _use_of(record: Record, results: Path) -> PictureUse:
+def use_of(record: Record, results: Path) -> PictureUse:
+    """The record's own picture as its document has it now, never another in its place. Raises PhotoError."""
     if record.spot is None or not record.spot.picture_digest:
         raise PhotoError(record.error or "it needs no text")
     file = document_of(record, folder_of(results))

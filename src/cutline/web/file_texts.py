@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from cutline.documents.resume import document_of
-from cutline.documents.reviewing import alt_text_of
+from cutline.documents.reviewing import use_of
 from cutline.errors import PhotoError
 from cutline.library import fields
 from cutline.outputs.plain import chosen, keywords, one_line
@@ -61,7 +61,8 @@ def keywords_beside(photo: Path, record: Record) -> list[str]:
 
 def text_in_document(record: Record, results: Path) -> list[FileText]:
     with suppress(PhotoError):
-        if (text := alt_text_of(record, results)) and (text, "placeholder") != (record.alt_before, record.finding):
+        text = use_of(record, results).alt
+        if text and not (record.finding == "placeholder" and text == record.alt_before):
             writes = read_authorship(document_of(record, folder_of(results)).place).own
             is_ours = text != record.alt_before and any(text in write.change.texts for write in writes)
             return [FileText(text, "alt", Path(record.document or "").name, "document", is_ours)]

@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cutline.documents.reviewing import picture_of
+from cutline.documents.reviewing import use_of
 from cutline.errors import CutlineError, PhotoError, PictureChangedError
 from cutline.files import DATA_MEGABYTES, check_size, replacing
 from cutline.outputs.report.preview import CHANGED, Preview
@@ -134,7 +134,7 @@ class ReviewedRun:
     def picture(self, record: Record) -> Path | bytes | Preview:
         """The record's own, and never another that has taken its name. A preview says why there is none."""
         try:
-            return picture_of(record, self.path) if record.spot else self.photos.find(record)
+            return use_of(record, self.path).picture() if record.spot else self.photos.find(record)
         except PictureChangedError:
             return CHANGED
         except PhotoError as error:
