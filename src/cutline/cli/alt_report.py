@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -33,11 +33,11 @@ class AltProblem:
     """The picture, or the reason."""
     path: Path
     line: int = 1
-    copies: list["AltProblem"] = field(default_factory=list)
+    copies: Sequence["AltProblem"] = ()
 
     @property
     def message(self) -> str:
-        return self.subject + f" (and on {len(self.copies):,} more pages)" * bool(self.copies)
+        return f"{self.subject} (and on {len(self.copies):,} more pages)" if self.copies else self.subject
 
     @property
     def level(self) -> str:
@@ -45,7 +45,7 @@ class AltProblem:
 
     @property
     def annotated(self) -> tuple[str, int, str]:
-        """The file, line and message for a code host, to which a slide's number is no line."""
+        """The file, line and message for a code host, where a slide or page number goes in the message."""
         is_text = self.path.suffix.lower() in (*TEXTS, ".ipynb")
         where = "" if is_text or self.rule not in FAULTS else f" at {self.line}"
         message = f"{RULES[self.rule][:-1]}{where}: {self.message}"
@@ -69,11 +69,9 @@ class Findings:
             self._groups.setdefault((key, repeats[key]), []).append(problem)
 
     def problems(self, order: Mapping[Path, int]) -> list[AltProblem]:
-        found = []
-        for first, *others in self._groups.values():
-            is_shared = 1 + len(others) >= TEMPLATE_PAGES
-            first.copies.extend(others * is_shared)
-            found += [first] if is_shared else [first, *others]
+        found: list[AltProblem] = []
+        for group in self._groups.values():
+            found += [replace(group[0], copies=group[1:])] if len(group) >= TEMPLATE_PAGES else group
         return sorted(found, key=lambda problem: order[problem.path])
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import get_args
 
 import typer
 
@@ -17,10 +18,10 @@ from cutline.documents.writing import document_writer, text_to_write
 from cutline.errors import PhotoError, note, printable
 from cutline.language.edits import doubted_words
 from cutline.outputs.plain import is_reviewed
-from cutline.record import Record
+from cutline.record import Finding, Record
 from cutline.store.targets import Outcome
 
-FINDINGS = ("missing", "placeholder", "doubtful", "decorative", "present")
+FINDINGS = get_args(Finding)
 HELD_BACK = "too little of the proposal is verified to write it; accept or edit it with cutline review"
 
 
@@ -30,7 +31,7 @@ class AltRun:
         self._counts: Counter[str | None] = Counter()
         self._not_read: list[AltProblem] = []
         for path, reason in selection.unread.items():
-            self._pass_over(path, UnsupportedError(reason))
+            self._skip(path, UnsupportedError(reason))
 
     def check(self, report: str, *, keep_records: bool) -> bool:
         findings = Findings()
@@ -38,7 +39,7 @@ class AltRun:
             try:
                 data, uses = self._read(file)
             except DocumentError as error:
-                self._pass_over(file.path, error)
+                self._skip(file.path, error)
                 continue
             findings.add(file, uses)
             records = survey(file, data, uses, self._stored.folder) if keep_records or self._as_json else []
@@ -50,7 +51,7 @@ class AltRun:
         for line in () if self._as_json else REPORTS[report]([*problems, *self._not_read]):
             print(line)
         self._counts += findings.sound + Counter(problem.rule for problem in problems)
-        return self._sum_up(*FINDINGS) and not problems
+        return self._summarise(*FINDINGS) and not problems
 
     def propose(self, proposer: Proposer, results: Path | None, *, overwrite: bool, write: bool) -> bool:
         with document_writer(results, self._files, overwrite=overwrite) if write else nullcontext() as writer:
@@ -65,9 +66,9 @@ class AltRun:
                     for outcome in writer.write(file, self._stored.of(file.place), unreviewed=True) if writer else ():
                         self._count(file, outcome)
                 except PhotoError as error:
-                    self._pass_over(file.path, error)
+                    self._skip(file.path, error)
         self._stored.announce_lost()
-        is_sound = self._sum_up(*FINDINGS, "written" if write else "proposed")
+        is_sound = self._summarise(*FINDINGS, "written" if write else "proposed")
         if self._counts["proposed"] and not write:
             review = f"cutline review {results} shows each beside its picture, and " if results else ""
             note(f"Nothing was changed: {review}--write writes them.")
@@ -106,21 +107,21 @@ class AltRun:
         self._counts["failed"] += 1
         note(f"cutline: {line}")
 
-    def _pass_over(self, path: Path, error: PhotoError) -> None:
+    def _skip(self, path: Path, error: PhotoError) -> None:
         if isinstance(error, UnsupportedError):
             self._counts["unread"] += 1
             note(f"{path}: not read: {error}")
+            self._not_read.append(AltProblem("unread", str(error), path))
         else:
             self._fail(f"{path}: {error}")
-        self._not_read.append(
-            AltProblem("unread" if isinstance(error, UnsupportedError) else "failed", str(error), path)
-        )
+            self._not_read.append(AltProblem("failed", str(error), path))
 
-    def _sum_up(self, *names: str) -> bool:
+    def _summarise(self, *names: str) -> bool:
         """Whether the run went well. It did not if there were files to read and none could be."""
         read, unread = self._counts["read"], self._counts["unread"]
         counts = ", ".join(f"{self._counts[name]:,} {name}" for name in (*names, "failed"))
-        note(f"Documents: {read:,}" + f", and {unread:,} not read" * bool(unread) + f". Pictures: {counts}")
+        not_read = f", and {unread:,} not read" if unread else ""
+        note(f"Documents: {read:,}{not_read}. Pictures: {counts}")
         if computed := self._counts["computed"]:
             note(f"Left alone: {computed:,} more, whose text is an expression. Check the built site for those.")
         return not self._counts["failed"] and bool(read or not unread)
@@ -128,22 +129,19 @@ class AltRun:
 
 def _show_diff(record: Record, text: str | None) -> None:
     alt, *others = record.captions
-    lines: list[tuple[str, str | None]] = [(_headline(record), None)]
+    lines: list[tuple[str, str | None]] = [(f"{_place(record)}: {record.finding}: {record.image}", None)]
     if record.alt_before:
         lines.append((f"- {' '.join(record.alt_before.split())}", "red"))
     if text is not None:
         lines.append((f"+ {text or '(no text: marked as decoration)'}", "green"))
     if not is_reviewed(record):
-        remarks = [f"? with its unverified claims, for a review: {alt.text}"] * (text != alt.text)
+        remarks = [] if text == alt.text else [f"? with its unverified claims, for a review: {alt.text}"]
         remarks += [f"✗ {words} (doubted: the picture may not show this)" for words in doubted_words(alt)]
-        lines += [(f"  {remark}", "yellow") for remark in (*remarks, *(f"! {it}" for it in alt.warnings))]
+        remarks += [f"! {warning}" for warning in alt.warnings]
+        lines += [(f"  {remark}", "yellow") for remark in remarks]
     lines += [(f"  long description, for the page: {other.text}", None) for other in others]
     for line, colour in lines:
         typer.secho(printable(line), fg=colour)
-
-
-def _headline(record: Record) -> str:
-    return f"{_place(record)}: {record.finding}: {record.image}"
 
 
 def _place(record: Record) -> str:
