@@ -97,7 +97,8 @@ class PageContext:
         people = [entity for entity in selected if entity.type == "PERSON"]
         sitters = list(filter(_is_tied, people)) or [it for it in people if _is_introduced(it.name, surroundings)]
         places = [entity for entity in selected if entity.type in ("GPE", "LOC") and _is_tied(entity)]
-        return [entity.name for entity in sitters * (is_portrait and len(sitters) == 1) + places[:2]]
+        sitter = sitters if is_portrait and len(sitters) == 1 else []
+        return [entity.name for entity in (*sitter, *places[:2])]
 
 
 def background(surroundings: Surroundings) -> tuple[tuple[str, str], ...]:

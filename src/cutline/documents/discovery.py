@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 
 from cutline.documents.document import DocumentError
 from cutline.documents.document_file import FORMATS, DocumentFile
-from cutline.documents.folder import OTHERS_WORK, Folder, folder_with
+from cutline.documents.folder import DEPENDENCY_FOLDERS, Folder, absolute, folder_with
 from cutline.documents.formats.components import PICTURE_TAG
 from cutline.errors import CutlineError, describe
 from cutline.files import NOTE_MEGABYTES, read_text
@@ -50,13 +50,18 @@ class _Patterns:
         valid = list[str]()
         for line in lines:
             with suppress(ValueError):  # git also passes over a malformed line
-                valid += [line] * bool(GitIgnoreSpec.from_lines([line]))
-        return cls(Path(os.path.abspath(folder)), GitIgnoreSpec.from_lines(valid))  # noqa: PTH100
+                if GitIgnoreSpec.from_lines([line]):
+                    valid.append(line)
+        return cls(absolute(folder), GitIgnoreSpec.from_lines(valid))
 
     def exclude(self, path: Path, is_folder: bool = False) -> bool | None:
-        """None if no pattern speaks of it."""
-        way = os.path.relpath(path, self.folder) if self.spec.patterns else ".."
-        return None if way.split(os.sep)[0] in (".", "..") else self.spec.check_file(way + "/" * is_folder).include  # noqa: PTH206
+        """None if no pattern matches."""
+        if not self.spec.patterns:
+            return None
+        relative = os.path.relpath(path, self.folder)
+        if relative.partition(os.sep)[0] in (".", ".."):
+            return None
+        return self.spec.check_file(f"{relative}/" if is_folder else relative).include
 
 
 def find_documents(
@@ -70,7 +75,7 @@ def find_documents(
         if not path.is_dir() and path.suffix.lower() not in SUFFIXES:
             raise CutlineError(f"{path}: it is no document that cutline alt reads; for a photo, use cutline caption")
         top, has_folders = path if path.is_dir() else path.parent, has_folders or path.is_dir()
-        patterns, set_root = _settings(Path(os.path.abspath(top)))  # noqa: PTH100
+        patterns, set_root = _settings(absolute(top))
         excluded = [patterns, _Patterns.of(Path(), exclude), _Patterns.of(top, exclude)]
         folder = Folder(root or set_root or top, fetch)
         for file in _walk(top, excluded, _ignored_above(top)) if path.is_dir() else [path]:
@@ -108,8 +113,8 @@ def _walk(folder: Path, excluded: Sequence[_Patterns], ignored: Sequence[_Patter
         path, name = folder / entry.name, entry.name
         is_document = path.suffix.lower() in SUFFIXES and not name.startswith((".", OFFICE_LOCK))
         if entry.is_dir(follow_symlinks=False):
-            is_others = is_clutter(name) or name in OTHERS_WORK or _is_ignored(path, ignored, True)
-            if not (is_others or any(it.exclude(path, True) for it in excluded)):
+            is_skipped = is_clutter(name) or name in DEPENDENCY_FOLDERS or _is_ignored(path, ignored, True)
+            if not (is_skipped or any(it.exclude(path, True) for it in excluded)):
                 yield from _walk(path, excluded, ignored)
         elif is_document and not _is_ignored(path, ignored, False):
             yield path
@@ -119,7 +124,7 @@ def _ignored_above(folder: Path) -> list[_Patterns]:
     """A folder that git ignores is read all the same if it is named, as a built site is."""
     if (top := folder_with(folder, ".git")) is None:
         return []
-    above = [it for it in Path(os.path.abspath(folder)).parents if it.is_relative_to(top)]  # noqa: PTH100
+    above = [it for it in absolute(folder).parents if it.is_relative_to(top)]
     ignored = [patterns for it in above for patterns in _ignore_file(it, ".gitignore")]
     ignored += _ignore_file(top, ".git/info/exclude")
     return [] if _is_ignored(folder / "any file", ignored, False) else ignored

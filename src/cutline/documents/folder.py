@@ -21,7 +21,7 @@ ALIASED_FROM = ("src", *SERVED_FROM)
 IN_REPOSITORY = re.compile(
     r"(?:https?:)?//(?:raw\.githubusercontent\.com/([^/]+/[^/]+)|(?:www\.)?[\w.-]+/(.+?)/(?:-/)?(?:raw|blob))/(.+)"
 )
-OTHERS_WORK = ("node_modules", "site-packages")
+DEPENDENCY_FOLDERS = ("node_modules", "site-packages")
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,9 @@ class Folder:
         if path is None or not self.holds(path):
             raise PhotoError(f"the picture is outside {self.root}; --root names a wider folder")
         if not os.path.isfile(path):  # noqa: PTH113  (it also answers for a name that no file can have)
-            is_rooted = address.startswith("/") or ALIAS.match(address)
-            raise PhotoError("no such file" + f" in {self.root}; --root names the site's top folder" * bool(is_rooted))
+            if address.startswith("/") or ALIAS.match(address):
+                raise PhotoError(f"no such file in {self.root}; --root names the site's top folder")
+            raise PhotoError("no such file")
         try:
             return read_bytes(Path(path), FILE_MEGABYTES)
         except CutlineError as error:
@@ -83,7 +84,7 @@ class Folder:
     def _by_name(self) -> dict[str, list[str]]:
         paths: dict[str, list[str]] = {}
         for parent, folders, names in os.walk(self.root):
-            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in OTHERS_WORK)
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in DEPENDENCY_FOLDERS)
             for name in names:
                 paths.setdefault(name, []).append(f"{parent}/{name}")
         return paths
@@ -109,9 +110,13 @@ class Folder:
         return "", ""
 
 
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100  (links stay as they were named)
+
+
 def folder_with(start: Path, *names: str) -> Path | None:
     """The nearest folder, from `start` upwards, that has an entry of one of those names."""
-    here = Path(os.path.abspath(start))  # noqa: PTH100  (links stay as they were named)
+    here = absolute(start)
     return next((it for it in (here, *here.parents) if any(os.path.lexists(it / name) for name in names)), None)
 
 

@@ -182,13 +182,13 @@ class Tag:
         edits = []
         for name, value in values.items():
             old = self._attributes.get(name)
-            if old and value is None:
-                edits.append(TextEdit(*old.span(), ""))
-            elif old and value is not None and (old[2] or "").startswith("'"):
+            if value is None:
+                edits += [TextEdit(*old.span(), "")] if old else []
+            elif old and (old[2] or "").startswith("'"):
                 edits.append(TextEdit(*old.span(2), "'" + escaped(value).replace("'", "&#39;") + "'"))
-            elif old and value is not None:
+            elif old:
                 edits.append(TextEdit(old.end(1), old.end(), f'="{escaped(value)}"'))
-            elif value is not None:
+            else:
                 edits.append(TextEdit(self._last, self._last, f' {name}="{escaped(value)}"'))
         return edits
 

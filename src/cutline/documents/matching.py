@@ -71,9 +71,13 @@ def match_uses(records: Sequence[Record], file: DocumentFile, uses: Sequence[Pic
     found: dict[int, int] = {}
     for identity in same_picture:
         for ours, theirs in _free_groups(spots, range(len(uses)), identity, found):
-            for place in same_place if len(ours) + len(theirs) > 2 else ():
+            if len(ours) == len(theirs) == 1:
+                found[ours[0]] = theirs[0]
+                continue
+            for place in same_place:
                 for left, right in _free_groups(ours, theirs, place, found):
-                    found.update(zip(left, right, strict=True) if len(left) == len(right) else ())
+                    if len(left) == len(right):
+                        found.update(zip(left, right, strict=True))
             for left, right in _free_groups(ours, theirs, IN_ORDER, found):
                 for record in left[: len(right)]:
                     found[record] = max(right[:MAX_COMPARED], key=partial(likeness, record)) if right[1:] else right[0]

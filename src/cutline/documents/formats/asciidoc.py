@@ -22,7 +22,9 @@ NOT_PROSE = re.compile(
 )
 PICTURE = re.compile(r"image:(?<![\w\\]image:)(:?)([^\s:\[][^\[\n]*)\[((?:\\\]|[^\]\n])*)\]")
 ATTRIBUTE = re.compile(r"""\s*(?:([\w-]+)\s*=\s*)?("(?:\\.|[^"\\])*"|'[^']*'(?=\s*(?:,|$))|[^,]*)\s*(?:,|$)""")
-HEADING = re.compile(r"()=+ +(.+)")
+ABOVE_BLOCK = re.compile(r"^(?:\.(\w.*?)\r?\n)?(?:\[(.*)\]\r?\n)?(?:\.(\w.*?)\r?\n)?\Z", re.MULTILINE)
+"""A block's title and attributes, which may stand on the lines above it in either order."""
+HEADING = re.compile(r"=+ +(?P<title>.+)")
 
 
 def read(data: bytes, follow: FollowAddress) -> Document:
@@ -46,9 +48,7 @@ def _uses(source: SourceText, follow: FollowAddress) -> Iterator[PictureUse]:
         line_start = text.rfind("\n", 0, picture.start()) + 1
         if picture[1] and text[line_start : picture.start()].rpartition("|")[2].strip("\ufeff "):
             continue
-        # A block's attributes may also stand on the line above it.
-        above = re.compile(r"^(?:\.(\w.*?)\r?\n)?(?:\[(.*)\]\r?\n)?(?:\.(\w.*?)\r?\n)?\Z", re.MULTILINE)
-        head = above.search(text, max(line_start - 1000, 0), line_start) if picture[1] else None
+        head = ABOVE_BLOCK.search(text, max(line_start - 1000, 0), line_start) if picture[1] else None
         listed = list(ATTRIBUTE.finditer(text, *picture.span(3)))
         upper = ATTRIBUTE.finditer(text, *head.span(2)) if head and head[2] else ()
         named = {it[1]: it for it in (*upper, *listed) if it[1]}
@@ -76,6 +76,6 @@ def _value(value: str) -> str:
 def _set_alt(picture: re.Match[str], own: re.Match[str] | None, alt: str | None) -> list[TextEdit]:
     """Without quotes, a comma would make the rest of the text the picture's width."""
     value = "" if alt is None else '"' + as_references(alt, '"[]{|\\&<>*_#`+^~$') + '"'
-    return [
-        TextEdit(*own.span(2), value) if own else TextEdit(picture.start(3), picture.start(3), value and f"{value},")
-    ]
+    if own:
+        return [TextEdit(*own.span(2), value)]
+    return [TextEdit(picture.start(3), picture.start(3), value and f"{value},")]

@@ -77,4 +77,4 @@ class PlainText:
         if self._markup in text:
             return Paragraph("", pictures=len(re.findall("(?:image|figure)::", text)))
         heading = self._heading.match(text)
-        return Paragraph(collapsed(heading[2] if heading else text), bool(heading))
+        return Paragraph(collapsed(heading["title"] if heading else text), bool(heading))

@@ -75,7 +75,8 @@ def _uses(html: str, text: str, follow: FollowAddress, line: LineOf, *, is_xml: 
 
 def with_picture_offsets(html: str, start: int = 0) -> str:
     """The HTML, in which each tag that may be a picture carries its own offset."""
-    return with_offsets(html, TAGS + rf"|\w+(?=\s[^<>]*{ROLE.pattern})" * bool(ROLE.search(html)), start=start)
+    names = rf"{TAGS}|\w+(?=\s[^<>]*{ROLE.pattern})" if ROLE.search(html) else TAGS
+    return with_offsets(html, names, start=start)
 
 
 class Pictures:
@@ -148,7 +149,7 @@ class Pictures:
         whole, inside = tag.outer(), tag.end - tag.start
         drawn = whole[:inside] + "".join(Tag(self._text, at).outer() for at in sorted(symbols)) + whole[inside:]
         drawn = JSX_STYLE.sub(lambda name: f"{name[1]}-{name[2].lower()}", NOT_XML.sub("", drawn))
-        declared = XLINK * ("xmlns:xlink" not in whole[:inside])
+        declared = "" if "xmlns:xlink" in whole[:inside] else XLINK
         return (drawn[:4] + declared + drawn[4:]).replace("&nbsp;", " ").encode(errors="replace")
 
     def _set_alt(self, element: Element, alt: str | None) -> list[TextEdit]:
@@ -179,9 +180,8 @@ def _is_picture(element: Element) -> bool:
 
 
 def _has_computed_text(element: Element) -> bool:
-    return BLANK in element.get("alt", "") + element.get("aria-label", "") or any(
-        map(BOUND_TEXT.fullmatch, element.keys())
-    )
+    text = element.get("alt", "") + element.get("aria-label", "")
+    return BLANK in text or any(map(BOUND_TEXT.fullmatch, element.keys()))
 
 
 def _source(element: Element) -> str:

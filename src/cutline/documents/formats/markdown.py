@@ -25,7 +25,7 @@ from cutline.documents.formats.expressions import (
     blank_templates,
 )
 from cutline.documents.formats.html import Pictures, with_picture_offsets
-from cutline.documents.formats.markdown_pictures import MarkdownFlavour, MarkdownPicture
+from cutline.documents.formats.markdown_pictures import MarkdownDialect, MarkdownPicture
 from cutline.documents.markup import AT, LineOf, SourceText, Utf8Text, as_spaces, blank_except, offset
 from cutline.record import Span
 
@@ -57,7 +57,7 @@ HOLDS_PROSE = re.compile(
 Events = Iterator[tuple[Any, Any]]
 
 
-def read(data: bytes, follow: FollowAddress, dialect: MarkdownFlavour = "commonmark") -> Document:
+def read(data: bytes, follow: FollowAddress, dialect: MarkdownDialect = "commonmark") -> Document:
     source = SourceText(data)
     start = int(source.text.startswith("\ufeff"))
     uses = Markdown(source.text, dialect).uses([(start, len(source.text))], follow, source.line)
@@ -77,9 +77,9 @@ class _Passage:
 
 
 class Markdown:
-    def __init__(self, source: str, dialect: MarkdownFlavour = "commonmark") -> None:
+    def __init__(self, source: str, dialect: MarkdownDialect = "commonmark") -> None:
         self._source = source
-        self._dialect: MarkdownFlavour = "quarto" if dialect == "commonmark" and "fig-alt=" in source else dialect
+        self._dialect: MarkdownDialect = "quarto" if dialect == "commonmark" and "fig-alt=" in source else dialect
         self._is_mdx = dialect in ("mdx", "docusaurus")
         blanked = blank_templates(blank_props(source))
         self._template = PageTemplate(source, as_html_tags(blanked) if self._is_mdx else blanked)
@@ -170,7 +170,8 @@ class Markdown:
             kind, value = ("Text", " ") if isinstance(event, str) else event.popitem()
             if not (depth := depth + (kind == "Start") - (kind == "End")):
                 break
-            words += [value] * (kind in ("Text", "Code"))
+            if kind in ("Text", "Code"):
+                words.append(value)
             label_end = passage.span(inner)[1]
         label = start + 2, self._source.index("]", label_end)
         return self._html(start, pictures.image(self._source, label, end, "".join(words), link, self._dialect))

@@ -13,7 +13,7 @@ from cutline.documents.document import Rewrite, TextEdit
 from cutline.documents.markup import as_references
 from cutline.record import Span
 
-MarkdownFlavour = Literal["commonmark", "mdx", "docusaurus", "quarto", "pandoc"]
+MarkdownDialect = Literal["commonmark", "mdx", "docusaurus", "quarto", "pandoc"]
 
 DECORATIVE, DECORATIVE_IN_MDX = "<!-- decorative -->", "{/* decorative */}"
 """Empty brackets are what people leave when they write no text, so they cannot also mean that none is needed."""
@@ -29,6 +29,7 @@ SIZE_HINTS = re.compile(
 
 QUOTED = r'"(?:\\.|[^"\\])*+"'
 ATTRIBUTES = re.compile(rf'\{{(?![{{%/])(?:{QUOTED}|[^{{}}"\n]){{0,2000}}+\}}')
+ATTRIBUTE_SPECIALS = '&<>{}|"\\'
 ALT_ATTRIBUTE = re.compile(rf"""{QUOTED}|( ?)(?<![\w-])((?:fig-)?alt)=({QUOTED}|'[^']*'|[^\s}}]+)""")
 PARAMETER = re.compile(rf"\s+([\w-]+)\s*=\s*({QUOTED}|`[^`]*`|[^\s\"`>%]+)")
 SHORTCODE = re.compile(rf"\{{\{{[<%]\s*figure((?:{PARAMETER.pattern})++)\s*/?[>%]\}}\}}")
@@ -48,10 +49,11 @@ class MarkdownPicture:
 
 
 def image(
-    source: str, label: Span, end: int, words: str, link: Mapping[str, str], dialect: MarkdownFlavour
+    source: str, label: Span, end: int, words: str, link: Mapping[str, str], dialect: MarkdownDialect
 ) -> MarkdownPicture:
     """`![words](a.png){attributes}`, or with a reference. `end` is where the attributes would start."""
-    end += 2 * (end == label[1] + 1 and source.startswith("[]", end))
+    if end == label[1] + 1 and source.startswith("[]", end):
+        end += 2
     attributes = ATTRIBUTES.match(source, end) if dialect != "mdx" else None
     after = attributes.end() if attributes else end
     mark = MARK.match(source, after)
@@ -62,11 +64,11 @@ def image(
     is_pandoc = dialect in ("quarto", "pandoc")
     is_figure = dialect == "quarto" and _stands_alone(source, label[0] - 2, mark.end())
     own = next((it for it in ALT_ATTRIBUTE.finditer(source, end, after) if it[2]), None)
-    alt = _attribute_value(own[3]) if own else words * (not is_figure) or None
+    alt = _attribute_value(own[3]) if own else None if is_figure else words or None
 
     def set_attribute(alt: str | None) -> list[TextEdit]:
         name = own[2] if own else "fig-alt" if dialect == "quarto" else "alt"
-        new = f'{name}="{as_references(alt, "&<>{}|" + chr(34) + chr(92))}"' if alt else ""
+        new = f'{name}="{as_references(alt, ATTRIBUTE_SPECIALS)}"' if alt else ""
         if own and attributes and not new and attributes[0][1:-1] == own[0]:
             return [TextEdit(*attributes.span(), "")]
         if own:
@@ -76,7 +78,8 @@ def image(
 
     def set_label(alt: str | None) -> list[TextEdit]:
         text = LABEL_SPECIALS.sub(lambda it: f"\\{it[1]}" if it[1] else f"&#{ord(it[0])};", alt or "")
-        text += " " * bool(text and hints and hints[0][0].isalpha())
+        if text and hints and hints[0][0].isalpha():
+            text += " "
         edits = [TextEdit(label[0], label[0] + hints.start() if hints else label[1], text)]
         if source[label[1] : end] in ("]", "][]"):  # the old text also names the reference
             edits.append(TextEdit(label[1] + 1, end, f"[{source[slice(*label)]}]"))
@@ -84,13 +87,15 @@ def image(
 
     def rewrite(alt: str | None) -> list[TextEdit]:
         edits = set_attribute(alt) if own or is_pandoc else set_label(alt)
-        edits += set_label("") if not alt and words and not is_figure and (own or is_pandoc) else []
-        return [*edits, TextEdit(*mark.span(), (DECORATIVE_IN_MDX if dialect == "mdx" else DECORATIVE) * (alt == ""))]
+        if not alt and words and not is_figure and (own or is_pandoc):
+            edits += set_label("")
+        marker = DECORATIVE_IN_MDX if dialect == "mdx" else DECORATIVE
+        return [*edits, TextEdit(*mark.span(), marker if alt == "" else "")]
 
     return MarkdownPicture(
         address=link["dest_url"],
         alt=alt or "" if mark[0] else alt,
-        caption=words * is_figure or link["title"],
+        caption=words if is_figure and words else link["title"],
         rewrite=rewrite,
     )
 
@@ -105,7 +110,7 @@ def wiki_embed(source: str, start: int) -> MarkdownPicture:
 
     def rewrite(alt: str | None) -> list[TextEdit]:
         new = bar + as_references(alt, "[]|{\\") if alt else ""
-        start, marker = embed.start(2), DECORATIVE * (alt == "")
+        start, marker = embed.start(2), DECORATIVE if alt == "" else ""
         return [TextEdit(start, start + len(text), new), TextEdit(*mark.span(), marker)]
 
     alt = unescape(text.partition("|")[2]) or ("" if mark[0] else None)

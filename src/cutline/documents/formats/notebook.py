@@ -36,10 +36,10 @@ class _Notebook:
 
     def __init__(self, source: SourceText, follow: FollowAddress) -> None:
         self._source, self._follow = source, follow
-        text = source.text.replace("\ufeff", " ", source.text.startswith("\ufeff"))
+        text = re.sub("^\ufeff", " ", source.text)
         # Parsed a second time with its offset in the place of each string.
-        placed = json.loads(text), json.loads(STRING.sub(lambda it: it[0] if it[2] else str(it.start()), text))
-        cells = zip(placed[0]["cells"], placed[1]["cells"], strict=True)
+        values, offsets = json.loads(text), json.loads(STRING.sub(lambda it: it[0] if it[2] else str(it.start()), text))
+        cells = zip(values["cells"], offsets["cells"], strict=True)
         self._cells = [(cell, _listed(places["source"])) for cell, places in cells if cell["cell_type"] == "markdown"]
         self._strings = [at for _, places in self._cells for at in places]
         lines = [line for cell, _ in self._cells for line in _listed(cell["source"])]

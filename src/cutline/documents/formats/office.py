@@ -106,8 +106,8 @@ class Part:
         whole = decode(data)
         left, top, right, bottom = (round(cut * side) for cut, side in zip(cuts, whole.size * 2, strict=True))
         piece = whole.crop((left, top, max(whole.width - right, left + 1), max(whole.height - bottom, top + 1)))
-        piece.rotate(-90 * turn, expand=True).save(shown := io.BytesIO(), "PNG", compress_level=1)
-        return shown.getvalue()
+        piece.rotate(-90 * turn, expand=True).save(png := io.BytesIO(), "PNG", compress_level=1)
+        return png.getvalue()
 
     @cached_property
     def _text(self) -> str:

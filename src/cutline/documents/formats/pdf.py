@@ -103,7 +103,8 @@ class _TaggedPdf:
         if not isinstance(node, int):
             if not hasattr(node, "keys") or node.objgen in self._visited:
                 return
-            self._visited.update([node.objgen] * node.is_indirect)
+            if node.is_indirect:
+                self._visited.add(node.objgen)
             page = self._pages.get(node.Pg.objgen, page) if node.get("/Pg") is not None else page
         if isinstance(node, int) or "/S" not in node:
             if page is not None and isinstance(number := node if isinstance(node, int) else node.get("/MCID"), int):
@@ -117,10 +118,12 @@ class _TaggedPdf:
         elif role == "/Artifact" or (figure is None and role not in INLINE and node.get("/Alt")):
             return
         is_block = role not in INLINE and (figure is None or role == "/Caption")
-        self._blocks += [_Block(role)] * is_block
+        if is_block:
+            self._blocks.append(_Block(role))
         for child in _children(node):
             self._visit(child, page, None if is_block else figure, node if role == "/Link" else link)
-        self._blocks += [_Block("")] * is_block
+        if is_block:
+            self._blocks.append(_Block(""))
 
     def _role(self, element: Any) -> str:
         """A program may have names of its own, which it maps to the standard ones in one step or several."""
@@ -147,8 +150,7 @@ class _TaggedPdf:
     def _draw(self, figure: _Figure) -> bytes:
         index = figure.content[0][0] if figure.content else figure.page
         boxes = [box for box, _ in self._content([it for it in figure.content if it[0] == index])]
-        attributes = figure.element.get("/A")
-        stated = (it.get("/BBox") for it in (_listed(attributes)) if hasattr(it, "keys"))
+        stated = (it.get("/BBox") for it in _listed(figure.element.get("/A")) if hasattr(it, "keys"))
         # The stated box knows of cropping, which the bounds of the content do not.
         boxes = [tuple(map(float, box)) for box in stated if box is not None and len(box) == 4][:1] or boxes  # type: ignore[assignment]
         if index is None or not boxes:
@@ -225,7 +227,9 @@ def _children(element: Any) -> list[Any]:
 def _listed(value: Any) -> list[Any]:
     import pikepdf
 
-    return list(value) if isinstance(value, pikepdf.Array) else [value] * (value is not None)
+    if isinstance(value, pikepdf.Array):
+        return list(value)
+    return [] if value is None else [value]
 
 
 @contextmanager

@@ -24,7 +24,7 @@ NOT_PROSE = re.compile(
 )
 """A line under which an indented block is code or a comment."""
 OPTION = re.compile(r"(\r?\n([ \t]+)):([\w-]+):(.*?(?:\r?\n\2[ \t]+\S.*?)*)(?=\r?$)", re.MULTILINE)
-HEADING = re.compile(r"(?:([^\w\s])\1{2,}\s+)?(.+?)\s+([^\w\s])\3{2,}")
+HEADING = re.compile(r"(?:([^\w\s])\1{2,}\s+)?(?P<title>.+?)\s+([^\w\s])\3{2,}")
 
 
 def read(data: bytes, follow: FollowAddress) -> Document:
@@ -61,15 +61,16 @@ def _directives(text: str, prose: str, follow: FollowAddress, line: LineOf) -> I
         assert below
         given = {it[3]: it for it in OPTION.finditer(text, *below.span(2))}
         address = CELL_END.split(picture[2])[0].strip() if in_table else picture[2].strip() + "".join(below[1].split())
+        address = address.replace("\\ ", " ")
         alt = _cell_alt(text, picture.start(), len(margin)) if in_table else given.get("alt") and given["alt"][4]
         link = collapsed(given["target"][4]) if "target" in given else ""
-        caption = collapsed(below[3]) * (picture[1] == "figure")
+        caption = collapsed(below[3]) if picture[1] == "figure" else ""
         yield PictureUse(
             line=line(picture.start()),
-            address=address.replace("\\ ", " "),
+            address=address,
             alt=alt and collapsed(alt),
             is_decorative=alt is not None and not alt.strip() and not link,
-            picture=partial(follow, address.replace("\\ ", " ")),
+            picture=partial(follow, address),
             surroundings=partial(surroundings, picture.start(), caption, link),
             # A longer line would break the table's grid.
             rewrite=None if in_table else partial(_set_alt, text, below, given, column),
@@ -92,8 +93,10 @@ def _without_samples(text: str) -> str:
 def _cell_alt(text: str, start: int, column: int) -> str | None:
     for line in text[start : start + 5000].splitlines()[1:]:
         cell = line[column:].partition("|")[0].strip()
-        if cell.startswith(":alt:") or not cell.startswith(":"):
-            return cell.removeprefix(":alt:") if cell.startswith(":alt:") else None
+        if cell.startswith(":alt:"):
+            return cell.removeprefix(":alt:")
+        if not cell.startswith(":"):
+            break
     return None
 
 
