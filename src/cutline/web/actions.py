@@ -47,7 +47,7 @@ class Edit:
             raise CutlineError("a caption cannot be empty; reject it instead")
         if old.text in (text, self.text) and not is_first:
             return _accepted(_with_chosen(record, self.caption, old))
-        swapped = tuple(old.text if it == text else it for it in old.runners_up if text in old.runners_up)
+        swapped = tuple(old.text if it == text else it for it in old.runners_up) if text in old.runners_up else ()
         new = replace(reworded(old, text), warnings=(), runners_up=swapped)
         return replace(_with_chosen(record if is_first else _remembering(record), self.caption, new), review="edited")
 

@@ -43,11 +43,12 @@ class FileText:
 def texts_beside(photo: Path, record: Record, txt_extension: str) -> list[FileText]:
     """Each once, from the text sidecar, the XMP sidecars and the photo, in that order."""
     then, past = Fingerprint.parse(record.file_fingerprint), cache(lambda: read_authorship(photo))
+    earlier = then.texts if then else None
     found: dict[tuple[str, Style], FileText] = {}
     for target, style, field, text in _held(photo, record, txt_extension):
-        was_there = then is None or then.texts is None or digest(text) in then.texts
-        is_new = then is None or digest(text) not in (then.texts or ())
+        is_new = digest(text) not in (earlier or ())
         is_ours = is_new and past().write_of(text, target.kind, field) is not None
+        was_there = earlier is None or not is_new
         found.setdefault((text, style), FileText(text, style, target.path.name, target.kind, is_ours, was_there))
     return list(found.values())
 
@@ -80,7 +81,9 @@ def _held(photo: Path, record: Record, txt_extension: str) -> Iterator[tuple[Tar
 
 
 def _tagged(photo: Path) -> list[Target]:
-    return [*(Target(it, "xmp") for it in existing_sidecars(photo)), Target(photo, "embed")] * exiftool.available()
+    if not exiftool.available():
+        return []
+    return [*(Target(it, "xmp") for it in existing_sidecars(photo)), Target(photo, "embed")]
 
 
 def _read(target: Target) -> Tags:

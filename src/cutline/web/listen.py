@@ -26,11 +26,8 @@ def token_for(host: str) -> str | None:
     if not token and is_loopback(host):
         return None
     if len(token) < MIN_TOKEN_CHARACTERS:
-        reason = (
-            "the token is too short"
-            if token
-            else f"other machines can reach {host or 'this address'}, so it needs a token"
-        )
+        needed = f"other machines can reach {host or 'this address'}, so it needs a token"
+        reason = "the token is too short" if token else needed
         raise CutlineError(f"{reason}: set {TOKEN_VARIABLE} to a secret of {MIN_TOKEN_CHARACTERS} characters or more")
     return token
 

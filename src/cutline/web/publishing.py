@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import cast, get_args
+from typing import NamedTuple, cast, get_args
 
 from cutline.documents.reviewing import is_unwritten, write_decisions
 from cutline.errors import CutlineError, PhotoError
@@ -41,6 +41,13 @@ RESULTS = {
 ASKED, ORIGIN, DOCUMENTS, CHECKED = "asked", "origin", "documents", "checked"
 
 
+class Choice(NamedTuple):
+    """What the page has chosen to write, and where."""
+
+    place: str
+    keywords: bool
+
+
 class Publisher:
     """`flags` are the command's. The page may choose any of `places` for them."""
 
@@ -51,7 +58,7 @@ class Publisher:
             exiftool.require()  # now, not after an hour's reviewing
         self._run, self.flags = run, flags
         self._counting = threading.Lock()
-        self._checked: dict[tuple[str, bool], dict[int, tuple[str, bool]]] = defaultdict(dict)
+        self._checked: dict[Choice, dict[int, tuple[str, bool]]] = defaultdict(dict)
         """For each choice on the page, each record's version and whether its files lacked it."""
 
     @cached_property
@@ -87,14 +94,14 @@ class Publisher:
             self._checked[choice] = dict.fromkeys(self._run.decided(), ("", True))  # one may be undone later
             if self._run.is_of_documents:
                 return list(write_decisions(self._run.records(), self._run.path))
-            if choice[0] == CHECKED:
+            if choice.place == CHECKED:
                 return list(self._to_checked_file(range(len(self._run)), dry_run=False).values())
             outcomes, photos = [], PhotoLocator(self._run.path, self._run.records)  # some may have moved again
             for to, numbers in self._by_destination(choice, range(len(self._run))).items():
                 with metadata_writer(to, self._run.path) as writer:
                     for number in numbers:
                         stored = self._run.stored(number)
-                        if outcome := _follow(stored.record, writer, photos):
+                        if outcome := _write_decision(stored.record, writer, photos):
                             outcomes.append(outcome)
                             self._checked[choice][number] = stored.version, bool(outcome.error or outcome.kept)
             return outcomes
@@ -110,10 +117,10 @@ class Publisher:
                 checked[number] = versions[number], is_behind
             return sum(is_behind for _, is_behind in checked.values())
 
-    def _check(self, choice: tuple[str, bool], numbers: list[int]) -> Iterator[tuple[int, bool]]:
+    def _check(self, choice: Choice, numbers: list[int]) -> Iterator[tuple[int, bool]]:
         if self._run.is_of_documents:
             yield from ((number, is_unwritten(self._run.record(number), self._run.path)) for number in numbers)
-        elif choice[0] == CHECKED:
+        elif choice.place == CHECKED:
             due = self._to_checked_file(numbers, dry_run=True) if numbers else {}
             yield from ((it, _is_due(due.get(self._run.stored(it).image))) for it in numbers)
         else:
@@ -136,18 +143,18 @@ class Publisher:
                     return False
             if among > MAX_READ_TO_COUNT:
                 return True
-        return _is_due(_follow(record, writer, photos))
+        return _is_due(_write_decision(record, writer, photos))
 
-    def _choice(self, place: str | None, keywords: bool | None) -> tuple[str, bool]:
+    def _choice(self, place: str | None, keywords: bool | None) -> Choice:
         if place not in (None, *self.places):
             raise CutlineError(f"cannot write to {place!r}; reload the page")
-        return place or next(iter(self.places)), self.flags.keywords if keywords is None else keywords
+        return Choice(place or next(iter(self.places)), self.flags.keywords if keywords is None else keywords)
 
-    def _by_destination(self, choice: tuple[str, bool], numbers: Iterable[int]) -> dict[OutputConfig, list[int]]:
-        place, flags = choice[0], replace(self.flags, keywords=choice[1])
+    def _by_destination(self, choice: Choice, numbers: Iterable[int]) -> dict[OutputConfig, list[int]]:
+        flags = replace(self.flags, keywords=choice.keywords)
         groups: dict[str, list[int]] = defaultdict(list)
         for number in numbers:
-            groups[self._origin_of(number) if place == ORIGIN else place].append(number)
+            groups[self._origin_of(number) if choice.place == ORIGIN else choice.place].append(number)
         return {_sent_to(place, flags): group for place, group in groups.items()}
 
     def _origin_of(self, number: int) -> str:
@@ -171,7 +178,7 @@ def _sent_to(place: str, flags: OutputConfig) -> OutputConfig:
     return flags if place == ASKED else replace(flags, write=(), app=cast(App, place))
 
 
-def _follow(record: Record, writer: MetadataWriter, photos: PhotoLocator) -> Outcome | None:
+def _write_decision(record: Record, writer: MetadataWriter, photos: PhotoLocator) -> Outcome | None:
     return (writer.write_located if record.review in ACCEPTED else writer.withdraw)(record, photos)
 
 
@@ -184,8 +191,9 @@ def summary(outcomes: list[Outcome]) -> list[str]:
     counts = Counter(map(_result_of, outcomes))
     tally = ", ".join(phrase.format(f"{counts[result]:,}") for result, phrase in RESULTS.items() if counts[result])
     notes = [f"{it.file}: {it.error}" for it in outcomes if it.error] + [line for it in outcomes for line in it.kept]
-    more = [f"… and {len(notes) - MAX_NOTES:,} more."] * (len(notes) > MAX_NOTES)
-    return [f"{tally[0].upper()}{tally[1:]}.", *notes[:MAX_NOTES], *more]
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [f"… and {len(notes) - MAX_NOTES:,} more."]
+    return [f"{tally[0].upper()}{tally[1:]}.", *notes]
 
 
 def _result_of(outcome: Outcome) -> str:

@@ -148,7 +148,8 @@ class ReviewedRun:
         words, entries = _search_words(search), self._entries
         numbers = [at for at, it in enumerate(entries) if it.status in STATUSES[show] and (not words or it.has(words))]
         numbers.sort(key=lambda at: entries[at].rank, reverse=surest_first)
-        return sorted(numbers, key=lambda at: max(ORDER.index(entries[at].status), surest_first))
+        first = ORDER.index("pending") if surest_first else 0  # then a doubtful record goes by its rank alone
+        return sorted(numbers, key=lambda at: max(ORDER.index(entries[at].status), first))
 
     def counts(self) -> dict[StatusFilter, int]:
         tally = Counter(entry.status for entry in self._entries)
@@ -182,10 +183,10 @@ class ReviewedRun:
     def require_current(self) -> None:
         """Call this before writing the decisions elsewhere, in case the results file has changed."""
         with self._saving:
-            self._require_own_file("nothing was written")
+            self._require_unchanged("nothing was written")
 
     def _save(self, changed: dict[int, StoredRecord]) -> None:
-        self._require_own_file("not saved")
+        self._require_unchanged("not saved")
         if not changed:
             return
         entries = self._entries.copy()
@@ -195,7 +196,7 @@ class ReviewedRun:
             file.writelines(entry.line for entry in entries)
         self._entries, self._stamp = entries, stamp(self.path)
 
-    def _require_own_file(self, consequence: str) -> None:
+    def _require_unchanged(self, consequence: str) -> None:
         if stamp(self.path) != self._stamp:
             raise CutlineError(f"{consequence}: another program has changed {self.path}; start the review again")
 
