@@ -63,10 +63,9 @@ def alt(
     selection = find_documents(paths, root, fetch=fetch, exclude=exclude or ())
     with open_document_records(output, selection.documents) as stored:
         run = AltRun(selection, stored, as_json=as_json)
-        is_sound = (
-            run.check(report, keep_records=bool(output))
-            if check
-            else run.propose(proposer, output, overwrite=overwrite, write=write)
-        )
+        if check:
+            is_sound = run.check(report, keep_records=bool(output))
+        else:
+            is_sound = run.propose(proposer, output, overwrite=overwrite, write=write)
     if not is_sound:
         raise typer.Exit(1)

@@ -179,7 +179,7 @@ class Tag:
 
     def set(self, values: Mapping[str, str | None]) -> list[TextEdit]:
         """None takes an attribute away."""
-        edits = []
+        edits: list[TextEdit] = []
         for name, value in values.items():
             old = self._attributes.get(name)
             if value is None:

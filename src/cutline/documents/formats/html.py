@@ -1,7 +1,7 @@
 """HTML and XHTML: `img`, image buttons, inline SVG, and whatever has the role of a picture."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
@@ -106,7 +106,7 @@ class Pictures:
         if is_decorative and not (is_fixed or is_presentation) and self.page.needs_name(element):
             alt, is_decorative = "", False
         address, expression = self._address(element)
-        picture = partial(self.page.follow, address)
+        picture: Callable[[], bytes] = partial(self.page.follow, address)
         if not address and (expression or element.tag == "svg"):
             picture = _unknown if expression else partial(self._drawing, element)
         is_computed = _has_computed_text(element)
