@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 from cutline import CutlineError, Record
 from cutline.cli.app import app
+from cutline.documents.context import PageContext
 from cutline.documents.document_file import FORMATS
 from cutline.documents.reviewing import use_of, write_decisions
 from cutline.errors import PhotoError
@@ -105,6 +106,16 @@ def test_the_sources_of_sites_and_a_pdf_are_written_and_restored():
     assert "7 present" in cutline("alt site --check").stderr
     cutline("undo")
     assert contents() == before
+
+
+def test_a_name_from_one_page_is_not_carried_to_another_with_the_same_picture(engine, monkeypatch):
+    monkeypatch.setattr(PageContext, "inform", lambda _, facts, page, address: replace(facts, context=page.heading))
+    engine.answer = lambda prompt: f"Portrait of {'Ana Zula' if 'Ana' in prompt else 'Bob Reed'}."
+    names = ("Ana Zula", "Bob Reed", "Ana Zula")
+    PAGE.write_text("".join(f'<h2>{name}</h2><p><img src="a.png"></p>' for name in names))
+    cutline("alt site --write")
+    assert re.findall('alt="(.*?)"', PAGE.read_text()) == [f"Portrait of {name}." for name in names]
+    assert len(engine.requests) == 2
 
 
 def test_json_has_a_record_for_each_use():

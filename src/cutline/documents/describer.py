@@ -1,4 +1,4 @@
-"""Alt text for one use of a picture. However often a picture is used, the models look at it once."""
+"""Alt text for one use of a picture. A picture is described again only if its text took words from another page."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -29,8 +29,8 @@ class _Analysis:
     facts: Facts
     words: str
     """The text of a picture that holds little else."""
-    descriptions: dict[str | None, Record] = field(default_factory=dict)
-    """The picture's description in each language."""
+    descriptions: dict[tuple[object, ...], Record] = field(default_factory=dict)
+    """By language, and for one that took words from its page, by what that page told."""
 
 
 class Describer:
@@ -60,16 +60,22 @@ class Describer:
         options = replace(self._options, also=("long",) if facts.kind == "chart" else ())
         if is_large and LANGUAGE.fullmatch(surroundings.language):
             options = replace(options, language=surroundings.language)
-        if (language := options.foreign_language) not in seen.descriptions:
-            informed = replace(self._context.inform(facts, surroundings, address), background=background(surroundings))
-            seen.descriptions[language] = write_and_check(self._models, picture(), informed, options, address)
-        alt, *others = seen.descriptions[language].captions
+        language = options.foreign_language
+        if not (record := seen.descriptions.get((language,))):
+            informed = self._context.inform(facts, surroundings, address)
+            informed = replace(informed, background=background(surroundings) if is_large else ())
+            told = (language, informed.context, informed.background)
+            record = seen.descriptions.get(told) or write_and_check(self._models, picture(), informed, options, address)
+            # One portrait may stand in for several people, so a name holds only where its page gives it.
+            cites_page = any(it.source == "context" for caption in record.captions for it in caption.evidence)
+            seen.descriptions[told if cites_page else (language,)] = record
+        alt, *others = record.captions
         if not alt.text or facts.kind == "unclear":
             raise PhotoError("nothing can be made out in the picture")
         alt = with_link_target(alt, surroundings.control)
         if not language and surroundings.language[:2].lower() not in ("", "en"):
             alt = replace(alt, warnings=(*alt.warnings, OTHER_LANGUAGE))
-        return replace(seen.descriptions[language], captions=(alt, *others))
+        return replace(record, captions=(alt, *others))
 
     def _action(self, facts: Facts) -> str | None:
         return None if facts.vector is None else self._classifier.action(facts.vector)
