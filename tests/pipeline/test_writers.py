@@ -76,6 +76,22 @@ def write(engine, lines=(), *, absent=(), facts=Facts(), **brief):  # noqa: B008
     return [check(caption, facts) for caption in captions]
 
 
+@pytest.mark.parametrize(
+    ("facts", "lines", "text"),
+    [
+        (Facts(), (), "A quick view."),
+        (Facts(kind="drawing"), (), "A quick view."),
+        (Facts(), [NAME], "A close view."),
+        (Facts(form=("carton",)), (), "A close view."),
+        (Facts(kind="diagram"), (), "A close view."),
+    ],
+)
+def test_only_a_scene_without_text_is_written_from_a_glance(facts, lines, text):
+    engine = Trained("A close view.")
+    engine.glance = lambda photo: Trained("A quick view.")
+    assert write(engine, lines, facts=facts)[0].text == text
+
+
 def sources(caption):
     return [(caption.text[piece.start : piece.end], piece.source) for piece in caption.evidence]
 

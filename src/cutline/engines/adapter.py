@@ -26,6 +26,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 FORMAT = 2
 FILE = "writer.safetensors"
 SHIPPED = Path(__file__).with_name(FILE)
+SHIPPED_TOWER = SHIPPED.with_name("tower.safetensors")
 JUDGE = "judge."
 """Starts the names of its tensors."""
 PRODUCTS: Mapping[str, tuple[str, ...]] = {
@@ -71,6 +72,8 @@ class Adapter:
     """For each adapted product, "LAYER.PRODUCT.down" of shape (in, rank) and "LAYER.PRODUCT.up" of (rank, out)."""
     manner: Manner = Manner()
     judge: Judge | None = None
+    tower: Path | None = None
+    """A distilled vision tower, for a glance in half of the stock one's time. Only the shipped adapter has one."""
 
     def change(self, layer: int, product: str) -> tuple[Floats, Floats] | None:
         down = self.tensors.get(f"{layer}.{product}.down")
@@ -98,7 +101,8 @@ class Adapter:
                 tensors = {name: stored.get_tensor(name).astype("float32") for name in names}
             manner = Manner(int(about["words"]), tuple(about["phrases"]), about.get("knows_subjects", False))
             judge = {name.removeprefix(JUDGE): tensors.pop(name) for name in names if name.startswith(JUDGE)}
-            return Adapter(about["model"], tensors, manner, Judge(**judge) if judge else None)
+            tower = SHIPPED_TOWER if path == SHIPPED else None
+            return Adapter(about["model"], tensors, manner, Judge(**judge) if judge else None, tower)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise CutlineError(f"the writer {path} is damaged: {describe(error)}") from error
 

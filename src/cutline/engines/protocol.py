@@ -82,3 +82,10 @@ class Engine(Protocol):
     def look(self, photo: Image) -> View:
         """Take in an upright RGB photo."""
         ...
+
+
+@runtime_checkable
+class GlancingEngine(Engine, Protocol):
+    def glance(self, photo: Image) -> View:
+        """A quicker `look`, which sees things as well but reads print worse."""
+        ...

@@ -79,11 +79,11 @@ def writer_identity(model: str | None, server: str | None) -> str | None:
         return f"gguf@{digest(stamp(files.weights) + stamp(files.projector))}" if files else None
     if model is not None and Path(model).is_dir():
         return _of_weights("folder", Path(model))
-    from cutline.engines.adapter import DEFAULT_MODEL, SHIPPED
+    from cutline.engines.adapter import DEFAULT_MODEL, SHIPPED, SHIPPED_TOWER
 
     if model is None or model == DEFAULT_MODEL:
-        stock = _downloaded(DEFAULT_MODEL)
-        return f"{_of_weights(DEFAULT_MODEL, stock)}+{digest(SHIPPED.read_bytes())}" if stock else None
+        stock, ours = _downloaded(DEFAULT_MODEL), SHIPPED.read_bytes() + SHIPPED_TOWER.read_bytes()
+        return f"{_of_weights(DEFAULT_MODEL, stock)}+{digest(ours)}" if stock else None
     return _of_weights(model, snapshot) if (snapshot := _downloaded(model)) else None
 
 

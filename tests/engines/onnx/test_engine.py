@@ -6,8 +6,9 @@ import torch
 import transformers
 from onnxruntime import InferenceSession
 from PIL import Image
+from safetensors.torch import save_file
 
-from cutline.engines.adapter import DEFAULT_MODEL
+from cutline.engines.adapter import DEFAULT_MODEL, Adapter
 from cutline.engines.choose import choose_engine
 from cutline.engines.onnx.chat import Chat
 from cutline.engines.onnx.engine import OnnxEngine
@@ -68,7 +69,30 @@ def test_the_vision_tower_equals_transformers_on_a_tiny_model(engine, folder):
     pixels = torch.tensor(np.asarray(NOISE, np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
     with torch.no_grad():
         expected = model.connector(model.vision_model(pixels).last_hidden_state)[0]
-    assert engine._model.see(NOISE) == pytest.approx(expected.numpy(), abs=1e-3)
+    assert engine._tower.see(NOISE) == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+def test_a_distilled_tower_equals_transformers_with_its_changes(folder, tmp_path, monkeypatch):
+    model, small = transformers.AutoModelForImageTextToText.from_pretrained(folder).model, NOISE.resize((24, 24))
+    tower, pixels = model.vision_model, torch.tensor(np.asarray(small, np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
+    matrix, seeded = tower.encoder.layers[0].self_attn.v_proj.weight, torch.Generator().manual_seed(0)
+    shapes = [(2, len(matrix)), (2, len(matrix)), (9, len(matrix)), (4, 3)]
+    up, down, positions, stretch = (torch.randn(shape, generator=seeded) for shape in shapes)
+    learnt = {
+        "model.vision_model.encoder.layers.0.self_attn.v_proj.weight.up": up,
+        "model.vision_model.encoder.layers.0.self_attn.v_proj.weight.down": down,
+        "model.vision_model.embeddings.position_embedding.weight": positions,
+        "model.stretch": stretch,
+    }
+    save_file(learnt, tmp_path / "tower")
+    with torch.no_grad():
+        matrix += up.T @ down
+        patches = tower.embeddings.patch_embedding(pixels).flatten(2).mT + positions
+        states = tower.post_layernorm(tower.encoder(patches).last_hidden_state).view(3, 3, -1)
+        expected = model.connector(torch.einsum("ar,bc,rcw->abw", stretch, stretch, states).reshape(1, 16, -1))[0]
+    monkeypatch.setenv("CUTLINE_CACHE", str(tmp_path))
+    engine = OnnxEngine(str(folder), "float32", adapter=Adapter(str(folder), {}, tower=tmp_path / "tower"))
+    assert engine._quick_tower.see(small) == pytest.approx(expected.numpy(), abs=1e-3)
 
 
 def test_a_batch_gives_what_its_requests_give_alone(engine):
@@ -113,7 +137,7 @@ def test_a_gpu_provider_gets_the_vision_tower_in_float32_and_nothing_else(engine
     monkeypatch.setattr(session, "InferenceSession", on_the_cpu)
     on_gpu = OnnxEngine(str(folder), "int7")
     on_gpu.look(NOISE).score("?", ["A"])
-    assert np.array_equal(on_gpu._model.see(NOISE), engine._model.see(NOISE))
+    assert np.array_equal(on_gpu._tower.see(NOISE), engine._tower.see(NOISE))
     assert {name: providers[0][:3] for name, providers in asked.items()} == {
         "vision.onnx": "CUD",
         "decoder.onnx": "CPU",
@@ -138,3 +162,11 @@ def test_the_quantised_real_model_agrees_with_transformers():
     photo, prompt, reply = Image.open(CAFE), "Write a short caption for this image.", "A cafe called Zula Cafe."
     (score,) = choose_engine().look(photo).score(prompt, [reply])
     assert score == pytest.approx(reference_score(DEFAULT_MODEL, photo, prompt, reply), abs=0.75)
+
+
+@pytest.mark.real_model
+def test_a_glance_sees_nearly_what_a_look_does():
+    engine, photo = choose_engine(), Image.open(CAFE.with_name("astronaut.jpg"))
+    quick, own = (tower.see(photo) for tower in (engine._quick_tower, engine._tower))
+    quick, own = (torch.tensor(tokens - own.mean(0)) for tokens in (quick, own))
+    assert 0.75 < torch.cosine_similarity(quick, own).mean() < 0.99

@@ -1,16 +1,19 @@
 """Building a SmolVLM checkpoint's three graphs: the vision tower, the decoder and its head."""
 
 import json
+import math
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from cutline.engines.adapter import PRODUCTS, Adapter
 from cutline.errors import CutlineError
 from cutline.runtime.blocks import EncoderShape, activate, linear, rms_norm, siglip_vision_tower
-from cutline.runtime.checkpoint import Checkpoint, Weights
+from cutline.runtime.checkpoint import Checkpoint, Floats, Weights
 from cutline.runtime.graph import Graph, Value, building
 from cutline.runtime.precision import Precision
 from cutline.runtime.progress import with_bar
@@ -43,22 +46,23 @@ def build_decoder(checkpoint: Checkpoint, precision: Precision, adapter: Adapter
         _decoder(graph, checkpoint.weights.under("model.text_model"), config, adapter)
 
 
-def build_ends(checkpoint: Checkpoint, precision: Precision, folder: Path, *, gpu: bool) -> None:
-    """All that no adapter changes. The int8 product is a CPU's kernel, so a vision tower for a `gpu` is float32."""
-    config, text = checkpoint.config, text_config(checkpoint)
-    vision = VISION_DEFAULTS | config["vision_config"]
-    shutil.copyfile(checkpoint.file("tokenizer.json"), folder / "tokenizer.json")
-    model = checkpoint.weights.under("model")
+def build_vision(checkpoint: Checkpoint, precision: Precision, distilled: Path | None, folder: Path) -> None:
+    config, weights = checkpoint.config, checkpoint.weights
+    weights = Distilled(weights.path, load_file(distilled)) if distilled else weights
+    with building(folder / "vision.onnx", precision) as graph:
+        _vision(graph, weights.under("model"), VISION_DEFAULTS | config["vision_config"], config.get("scale_factor", 2))
 
-    with building(folder / "vision.onnx", "float32" if gpu else precision) as graph:
-        _vision(graph, model, vision, config.get("scale_factor", 2))
+
+def build_ends(checkpoint: Checkpoint, precision: Precision, folder: Path) -> None:
+    """All that no adapter changes."""
+    text = text_config(checkpoint)
+    shutil.copyfile(checkpoint.file("tokenizer.json"), folder / "tokenizer.json")
     with building(folder / "head.onnx", precision) as graph:
         states = graph.input("states", np.float32, ["tokens", text["hidden_size"]])
         graph.output("logits", linear(graph, states, head_weights(checkpoint)))
-    embeddings = model["text_model.embed_tokens.weight"]
+    embeddings = checkpoint.weights["model.text_model.embed_tokens.weight"]
     np.save(folder / "embeddings.npy", embeddings if precision == "float32" else embeddings.astype(np.float16))
     sizes = {
-        "image_side": vision["image_size"],
         "layers": text["num_hidden_layers"],
         "key_value_heads": text["num_key_value_heads"],
         "head_width": text["head_dim"],
@@ -67,13 +71,32 @@ def build_ends(checkpoint: Checkpoint, precision: Precision, folder: Path, *, gp
     (folder / "sizes.json").write_text(json.dumps(sizes))
 
 
+class Distilled(Weights):
+    """A checkpoint's tensors after recipes/writer/tower.py, which replaces the small ones and adds to each matrix."""
+
+    def __init__(self, path: Path, learnt: Mapping[str, Floats], prefix: str = "") -> None:
+        super().__init__(path, prefix)
+        self._learnt = learnt
+
+    def under(self, name: str) -> Weights:
+        return Distilled(self.path, self._learnt, f"{self.prefix}{name}.")
+
+    def get(self, name: str) -> Floats | None:
+        if (own := self._learnt.get(self.prefix + name)) is not None:
+            return own.astype(np.float32)
+        if (stock := super().get(name)) is None or f"{self.prefix}{name}.up" not in self._learnt:
+            return stock
+        return stock + (self[f"{name}.up"].T @ self[f"{name}.down"]).reshape(stock.shape)
+
+
 def _vision(graph: Graph, model: Weights, config: dict[str, Any], scale: int) -> None:
-    side, grid = config["image_size"], config["image_size"] // config["patch_size"]
-    shape = EncoderShape(
-        config["num_hidden_layers"], config["num_attention_heads"], config["hidden_act"], config["layer_norm_eps"]
-    )
-    pixels = graph.input("pixels", np.float32, [1, 3, side, side])
-    x = siglip_vision_tower(graph, pixels, model.under("vision_model"), shape)
+    tower, grid = model.under("vision_model"), config["image_size"] // config["patch_size"]
+    seen = math.isqrt(len(tower["embeddings.position_embedding.weight"]))
+    pixels = graph.input("pixels", np.float32, [1, 3, *[seen * config["patch_size"]] * 2])
+    x = siglip_vision_tower(graph, pixels, tower, EncoderShape.of(config))
+    if seen != grid:  # a distilled tower's rows, and then its columns, are stretched to the grid that the decoder knows
+        x = graph.op("MatMul", model["stretch"], graph.op("Reshape", x, [seen, -1]))
+        x = graph.op("MatMul", model["stretch"], graph.op("Reshape", x, [grid, seen, -1]))
     # The pixel shuffle: each square of scale x scale patches becomes one token.
     x = graph.op("Reshape", x, [grid // scale, scale, grid // scale, -1])
     x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 2, 1, 3]), [(grid // scale) ** 2, -1])

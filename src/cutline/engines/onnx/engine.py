@@ -12,10 +12,11 @@ from cutline.engines.adapter import DEFAULT_MODEL, Adapter
 from cutline.engines.chat_habits import CAPABLE_PARAMETERS
 from cutline.engines.judge import Judge, Trace, Verdict
 from cutline.engines.onnx.chat import Chat
-from cutline.engines.onnx.model import OnnxModel
+from cutline.engines.onnx.model import OnnxModel, VisionTower
 from cutline.engines.onnx.search import Search, log_softmax
 from cutline.engines.onnx.tree import TokenTree
 from cutline.engines.protocol import Reply, Request
+from cutline.files import file_digest
 from cutline.runtime.cache import cached
 from cutline.runtime.checkpoint import Checkpoint, Floats
 from cutline.runtime.precision import Precision, best_precision
@@ -34,15 +35,24 @@ class OnnxEngine:
         """With `gpu`, the vision tower runs on one if ONNX Runtime was installed with a provider for it."""
         gpu = gpu and bool(gpu_providers())
         checkpoint, precision = Checkpoint(model), precision or best_precision()
-        folder = end_graphs(checkpoint, precision, gpu=gpu)
-        self._model = OnnxModel(folder, _decoder_graph(checkpoint, precision, adapter), gpu=gpu)
+        folder = end_graphs(checkpoint, precision)
+        self._model = OnnxModel(folder, _decoder_graph(checkpoint, precision, adapter))
+        self._tower = vision_tower(checkpoint, precision, None, gpu=gpu)
+        distilled = adapter.tower if adapter else None
+        self._quick_tower = vision_tower(checkpoint, precision, distilled, gpu=gpu) if distilled else self._tower
         self.capable = model != DEFAULT_MODEL and checkpoint.weights.count() >= CAPABLE_PARAMETERS
         self.manner = adapter.manner if adapter else None
         self._judge = adapter.judge if adapter else None
         self._chat = Chat(folder / "tokenizer.json")
 
     def look(self, photo: Image) -> "OnnxView":
-        opening = np.concatenate([self._model.embed(self._chat.before_photo()), self._model.see(photo)])
+        return self._view(self._tower.see(photo))
+
+    def glance(self, photo: Image) -> "OnnxView":
+        return self._view(self._quick_tower.see(photo))
+
+    def _view(self, picture: Floats) -> "OnnxView":
+        opening = np.concatenate([self._model.embed(self._chat.before_photo()), picture])
         return OnnxView(TokenTree(self._model, opening), self._chat, self._judge)
 
 
@@ -99,16 +109,28 @@ class JudgedOnnxView(OnnxView):
         return list(map(Trace, replies, map(chat.reply_spans, replies), states, own))
 
 
-def end_graphs(checkpoint: Checkpoint, precision: Precision, *, gpu: bool) -> Path:
-    """The folder with the vision tower, the head, the embeddings and the tokenizer."""
+def end_graphs(checkpoint: Checkpoint, precision: Precision) -> Path:
+    """The folder with the head, the embeddings and the tokenizer."""
 
     def build(folder: Path) -> None:
         from cutline.engines.onnx.build import build_ends
 
-        build_ends(checkpoint, precision, folder, gpu=gpu)
+        build_ends(checkpoint, precision, folder)
 
-    kind = f"{precision}-gpu" if gpu else precision
-    return cached(f"{checkpoint.name}-{kind}", (checkpoint.identity, kind, "ends"), build)
+    return cached(f"{checkpoint.name}-head", (checkpoint.identity, precision, "head"), build)
+
+
+def vision_tower(checkpoint: Checkpoint, precision: Precision, distilled: Path | None, *, gpu: bool) -> VisionTower:
+    """The int8 product is a CPU's kernel, so the graph for a `gpu` is float32."""
+    precision = "float32" if gpu else precision
+
+    def build(folder: Path) -> None:
+        from cutline.engines.onnx.build import build_vision
+
+        build_vision(checkpoint, precision, distilled, folder)
+
+    key = (checkpoint.identity, precision, distilled and file_digest(distilled))
+    return VisionTower(cached(f"{checkpoint.name}-vision", key, build), gpu=gpu)
 
 
 def _decoder_graph(checkpoint: Checkpoint, precision: Precision, adapter: Adapter | None) -> Path:

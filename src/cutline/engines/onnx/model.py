@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,36 +18,46 @@ from PIL import Image
 
 from cutline.errors import CutlineError, describe
 from cutline.runtime.checkpoint import Floats
+from cutline.runtime.lazy import Lazy
 from cutline.runtime.session import open_session
 
 
 @dataclass(frozen=True)
 class Sizes:
-    image_side: int
     layers: int
     key_value_heads: int
     head_width: int
     max_positions: int
 
 
+class VisionTower:
+    """Loaded when it is first used."""
+
+    def __init__(self, folder: Path, *, gpu: bool) -> None:
+        self.name = folder.name
+        self._session = Lazy(partial(_load, folder / "vision.onnx", gpu=gpu))
+        self._seeing = threading.Lock() if gpu else nullcontext()  # DirectML takes one run at a time
+
+    def pixels(self, photo: Image.Image) -> Floats:
+        return one_tile(photo, self._session().get_inputs()[0].shape[-1])
+
+    def see(self, photo: Image.Image) -> Floats:
+        """The embeddings that stand for a photo in the prompt: (tokens, width)."""
+        pixels = self.pixels(photo)
+        with self._seeing:
+            tokens: Floats = self._session().run(None, {"pixels": pixels})[0]
+        return tokens
+
+
 class OnnxModel:
-    def __init__(self, folder: Path, decoder: Path, *, gpu: bool = False) -> None:
+    def __init__(self, folder: Path, decoder: Path) -> None:
         self.sizes = Sizes(**json.loads((folder / "sizes.json").read_bytes()))
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         # Loading takes a second or two and needs no interpreter, so the caller can load the OCR meanwhile.
         loader = ThreadPoolExecutor(1, "loading")
-        self._vision = loader.submit(_load, folder / "vision.onnx", gpu=gpu)
         self._decoder = loader.submit(_load, decoder / "decoder.onnx")
         self._head = loader.submit(_load, folder / "head.onnx")
         loader.shutdown(wait=False)
-        self._seeing = threading.Lock() if gpu else nullcontext()  # DirectML takes one run at a time
-
-    def see(self, photo: Image.Image) -> Floats:
-        """The embeddings that stand for a photo in the prompt: (tokens, width)."""
-        pixels = one_tile(photo, self.sizes.image_side)
-        with self._seeing:
-            tokens: Floats = self._vision.result().run(None, {"pixels": pixels})[0]
-        return tokens
 
     def embed(self, tokens: list[int]) -> Floats:
         return np.asarray(self._embeddings[tokens], np.float32)

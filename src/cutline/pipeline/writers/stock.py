@@ -20,7 +20,7 @@ from cutline.pipeline.brief import Brief, Written
 from cutline.pipeline.facts import Facts
 from cutline.pipeline.fitting import omitted_forms
 from cutline.pipeline.prompts import Cues
-from cutline.pipeline.scene import SceneCheck
+from cutline.pipeline.scene import SceneCheck, view_of
 from cutline.pipeline.writers.refiner import Inspect, Prompter, refine
 from cutline.record import Caption
 
@@ -48,7 +48,7 @@ class StockWriter:
         return getattr(self.engine, "concurrency", 1)
 
     def write(self, picture: Image, facts: Facts, briefs: Sequence[Brief], options: Options) -> Written:
-        return self._write(self.engine.look(picture), facts, briefs, options)
+        return self._write(view_of(self.engine, picture, facts), facts, briefs, options)
 
     def describe(self, picture: Image) -> str:
         """A sentence written with no evidence, which VG-Cap compares with articles and with other photos'."""

@@ -1,7 +1,6 @@
 """What the writer learns from: each picture's tokens, and its captions with their cues, made as noisy as real ones."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -11,8 +10,7 @@ import numpy as np
 from PIL.Image import Image
 
 from cutline.engines.onnx.chat import Chat
-from cutline.engines.onnx.engine import end_graphs
-from cutline.engines.onnx.model import one_tile
+from cutline.engines.onnx.engine import end_graphs, vision_tower
 from cutline.files import replacing
 from cutline.language.words import count_words, fold
 from cutline.pipeline.prompts import Cues
@@ -20,7 +18,7 @@ from cutline.record import Span
 from cutline.runtime.cache import cache_root
 from cutline.runtime.checkpoint import Checkpoint, Floats
 from cutline.runtime.precision import best_precision
-from cutline.runtime.session import gpu_providers, open_session
+from cutline.runtime.session import gpu_providers
 
 # How often each thing happens to a caption's cues.
 NO_CONCEPTS = 0.1
@@ -98,19 +96,16 @@ class CachedVision:
     """The vision tower stays frozen, so its output for a picture is computed once and kept."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        gpu = bool(gpu_providers())
-        folder = end_graphs(checkpoint, best_precision(), gpu=gpu)
-        self.chat = Chat(folder / "tokenizer.json")
-        self._side: int = json.loads((folder / "sizes.json").read_bytes())["image_side"]
-        self._tower = open_session(folder / "vision.onnx", gpu=gpu)
-        self._cache = cache_root() / "features" / folder.name
+        self._tower = vision_tower(checkpoint, best_precision(), None, gpu=bool(gpu_providers()))
+        self.chat = Chat(end_graphs(checkpoint, best_precision()) / "tokenizer.json")
+        self._cache = cache_root() / "features" / self._tower.name
         self._cache.mkdir(parents=True, exist_ok=True)
 
     def see(self, picture: Image) -> Floats:
-        pixels = one_tile(picture, self._side)
+        pixels = self._tower.pixels(picture)
         path = self._cache / f"{hashlib.sha256(pixels.tobytes()).hexdigest()[:24]}.npy"
         if not path.exists():
             with replacing(path) as partial, partial.open("wb") as stream:
-                np.save(stream, self._tower.run(None, {"pixels": pixels})[0].astype(np.float16))
+                np.save(stream, self._tower.see(picture).astype(np.float16))
         tokens: Floats = np.load(path)
         return tokens
