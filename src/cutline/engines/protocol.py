@@ -89,3 +89,7 @@ class GlancingEngine(Engine, Protocol):
     def glance(self, photo: Image) -> View:
         """A quicker `look`, which sees things as well but reads print worse."""
         ...
+
+
+def glance(engine: Engine, photo: Image) -> View:
+    return engine.glance(photo) if isinstance(engine, GlancingEngine) else engine.look(photo)

@@ -9,7 +9,7 @@ from typing import Any
 from PIL.Image import Image
 
 from cutline.encoders.reading import Reader
-from cutline.engines.protocol import Engine
+from cutline.engines.protocol import Engine, glance
 from cutline.errors import PhotoError
 from cutline.options import LocalEngine, ModelConfig, Options
 from cutline.photos.decode import decode
@@ -18,7 +18,7 @@ from cutline.pipeline.facts import SCENES, Facts
 from cutline.pipeline.gather import gather, with_story
 from cutline.pipeline.house_style import HouseStyle, require_sources
 from cutline.pipeline.loading import Models
-from cutline.pipeline.scene import SceneCheck, view_of
+from cutline.pipeline.scene import SceneCheck
 from cutline.pipeline.write import write
 from cutline.record import Caption, Record
 
@@ -92,7 +92,7 @@ class CaptionChecker:
             require_checkable(given)
             picture = decode(Path(photo))
             facts = gather(models, picture, options, Path(photo))
-            view = view_of(models.engine(), picture, facts) if facts.kind in SCENES else None
+            view = glance(models.engine(), picture) if facts.kind in SCENES else None
             scene = SceneCheck(view, facts, models.siglip())
             record = facts.record(photo, [check_given(caption, facts, scene) for caption in given])
             return replace(record, checked_file=self._file)

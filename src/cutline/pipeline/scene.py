@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PIL.Image import Image
-
 from cutline.concepts.questions import (
     COLOUR_INTERCEPT,
     COLOUR_SLOPE,
@@ -16,7 +14,7 @@ from cutline.concepts.questions import (
     question,
 )
 from cutline.encoders.siglip import Siglip
-from cutline.engines.protocol import BatchingView, Engine, GlancingEngine, SteerableView, View
+from cutline.engines.protocol import BatchingView, SteerableView, View
 from cutline.language.edits import is_covered
 from cutline.language.things import Thing, things
 from cutline.language.words import content_words
@@ -32,13 +30,6 @@ A thing that passes gets no mark, since a model that invents a thing will as oft
 """
 MIN_FIT = 0.04
 """SigLIP's cosine between a picture and a caption of it is seldom lower."""
-
-
-def view_of(engine: Engine, picture: Image, facts: Facts) -> View:
-    """A scene in which no text was read needs only a glance."""
-    if isinstance(engine, GlancingEngine) and facts.kind in SCENES and not (facts.lines or facts.is_packet):
-        return engine.glance(picture)
-    return engine.look(picture)
 
 
 class SceneCheck:

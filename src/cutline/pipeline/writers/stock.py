@@ -10,17 +10,17 @@ from PIL.Image import Image
 from cutline.concepts.gate import guide_for
 from cutline.concepts.keyword_check import likely, rescored
 from cutline.engines.filters import Never, NoRepeats
-from cutline.engines.protocol import Engine, LogitFilter, Reply, Request, SteerableView, View
+from cutline.engines.protocol import Engine, LogitFilter, Reply, Request, SteerableView, View, glance
 from cutline.language.sentences import has_a_sentence
 from cutline.language.shorten import Limit
 from cutline.language.tidy import plain_sentences, without_loops
 from cutline.language.words import count_words
 from cutline.options import Options
 from cutline.pipeline.brief import Brief, Written
-from cutline.pipeline.facts import Facts
+from cutline.pipeline.facts import SCENES, Facts
 from cutline.pipeline.fitting import omitted_forms
 from cutline.pipeline.prompts import Cues
-from cutline.pipeline.scene import SceneCheck, view_of
+from cutline.pipeline.scene import SceneCheck
 from cutline.pipeline.writers.refiner import Inspect, Prompter, refine
 from cutline.record import Caption
 
@@ -48,7 +48,9 @@ class StockWriter:
         return getattr(self.engine, "concurrency", 1)
 
     def write(self, picture: Image, facts: Facts, briefs: Sequence[Brief], options: Options) -> Written:
-        return self._write(view_of(self.engine, picture, facts), facts, briefs, options)
+        has_print = facts.kind not in SCENES or facts.lines or facts.is_packet
+        view = self.engine.look(picture) if has_print else glance(self.engine, picture)
+        return self._write(view, facts, briefs, options)
 
     def describe(self, picture: Image) -> str:
         """A sentence written with no evidence, which VG-Cap compares with articles and with other photos'."""
